@@ -1,0 +1,1 @@
+"""What several folders need and none owns: errors, the file reader, kernels, processes."""

@@ -1,0 +1,118 @@
+"""Reads text files as people really save them, and writes files whole or not at all."""
+
+import codecs
+import os
+import re
+import tomllib
+import uuid
+from pathlib import Path
+from typing import Any
+
+from fogline.base.errors import FoglineError, InputError
+
+MAX_TEXT_BYTES = 16 * 2**20
+MAX_NESTING = 32
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),  # before UTF-16, whose mark begins it
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+)
+# tomllib takes quadratic time and memory over the parts of one dotted key.
+_KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
+_DEEP_KEY = re.compile(rf"(?:^|[\[{{,])(?:{_KEY_PART}\.){{{MAX_NESTING}}}", re.MULTILINE)
+
+
+def read_bytes(path: str | Path, limit: int) -> bytes:
+    """A user's file, refused at once if it is longer than `limit`."""
+    try:
+        with open(os.path.expanduser(path), "rb") as file:
+            data = file.read(limit + 1)
+    except FileNotFoundError:
+        raise InputError(f"{path}: no such file") from None
+    except (OSError, ValueError) as error:
+        cause = "it is a folder" if os.path.isdir(path) else getattr(error, "strerror", error)
+        raise InputError(f"{path}: cannot be read: {cause}") from None
+    if len(data) > limit:
+        raise InputError(f"{path}: the file is larger than the limit of {limit / 2**20:g} MB")
+    return data
+
+
+def read_text(path: str | Path, limit: int = MAX_TEXT_BYTES) -> str:
+    """A text file in UTF-8, UTF-16, UTF-32 or Windows-1252, with any line ends."""
+    data = read_bytes(path, limit)
+    for encoding in _likely_encodings(data):
+        try:
+            text = data.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+        if "\0" not in text:
+            return re.sub(r"\r+\n|\r", "\n", text.lstrip("\ufeff").rstrip("\x1a"))
+    raise InputError(f"{path}: this is not a text file; save it as UTF-8")
+
+
+def _likely_encodings(data: bytes) -> tuple[str, ...]:
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return (encoding,)
+    if b"\0" in data[:2]:
+        return ("utf-16-be" if data[0] == 0 else "utf-16-le",)
+    return ("utf-8", "cp1252")
+
+
+def read_toml(path: str | Path) -> dict[str, Any]:
+    """A TOML file as plain data. Check its content with `fogline.base.table.Table`."""
+    text = read_text(path)
+    too_deep = InputError(f"{path}: nested deeper than the limit of {MAX_NESTING} levels")
+    if _DEEP_KEY.search(text):
+        raise too_deep
+    try:
+        data = tomllib.loads(text)
+    except RecursionError:
+        raise too_deep from None
+    except ValueError as error:
+        raise InputError(f"{path}: broken TOML: {error}{_culprit(text, str(error))}") from None
+    level: list[Any] = [data]
+    for _ in range(MAX_NESTING + 1):
+        inner = (item.values() if isinstance(item, dict) else item for item in level)
+        level = [item for items in inner for item in items if isinstance(item, dict | list)]
+    if level:
+        raise too_deep
+    return data
+
+
+def _culprit(text: str, complaint: str) -> str:
+    """The line that the parser complains of, with a hint where a word processor did it."""
+    lines = text.rstrip().split("\n")
+    found = re.search(r"at line (\d+)", complaint)
+    number = min(int(found[1]), len(lines)) if found else len(lines)
+    line = lines[number - 1].strip()
+    hint = ""
+    if re.search("[\u2018\u2019\u201c\u201d\u201e]", line):
+        hint = "; use straight quotes"
+    elif re.search("[\u00a0\u200b\u2212\u2013]", lines[number - 1]):
+        hint = "; use plain spaces and minus signs"
+    elif re.search(r"=\s*\d+,\d+\s*(#|$)", line):
+        hint = "; write a decimal point, not a comma"
+    return f": line {number} is {line[:80]!r}{hint}"
+
+
+def write_atomically(path: str | Path, content: str | bytes, *, private: bool = False) -> None:
+    """Replaces a file in one step, so that a crash or a full disk leaves the old one whole."""
+    target = Path(os.path.realpath(os.path.expanduser(path)))
+    draft = target.with_name(f".{uuid.uuid4().hex}.part")
+    mode = 0o600 if private else 0o666
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+                file.write(content.encode() if isinstance(content, str) else content)
+                file.flush()
+                os.fsync(file.fileno())
+            os.replace(draft, target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise FoglineError(f"{path}: cannot be written: {error.strerror}") from None

@@ -1,0 +1,84 @@
+"""Compiles hot loops with numba, and caches them safely.
+
+numba keys its cache on a kernel's own file, so a kernel goes stale when a callee or a constant in
+another file changes. Here the cache folder is named after the kernel's module and every Fogline
+module that it imports, directly or not.
+"""
+
+import hashlib
+import os
+import re
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.extending import register_jitable
+
+import fogline
+from fogline.base.folders import cache_dir
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_IMPORT = re.compile(r"^from (fogline[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def kernel(function: F) -> F:
+    """A compiled, cached function that Python calls. It releases the GIL while it runs."""
+    folder = _cache_folder(function.__module__)
+    config: Any = numba.config
+    usual, config.CACHE_DIR = config.CACHE_DIR, folder
+    try:
+        return cast(F, numba.njit(cache=bool(folder), nogil=True, **_OPTIONS)(function))
+    finally:
+        config.CACHE_DIR = usual
+
+
+def inner(function: F) -> F:
+    """A function that is compiled into the kernels that call it. From Python it runs as Python."""
+    return cast(F, register_jitable(**_OPTIONS)(function))
+
+
+def leaf(function: F) -> F:
+    """An `inner` function that makes and returns no array, so its calls count no references."""
+    return cast(F, register_jitable(_nrt=False, forceinline=True, **_OPTIONS)(function))
+
+
+@cache
+def _cache_folder(module: str) -> str:
+    """A writable folder for one module's kernels, or "" to compile them on every start."""
+    if not _source(module):
+        return ""
+    digest = hashlib.sha256(f"{numba.__version__} {os.getenv('NUMBA_BOUNDSCHECK')}".encode())
+    found, waiting = set(), {module}
+    while waiting:
+        found |= waiting
+        waiting = {name for importer in waiting for name in _imports(importer)} - found
+    for name in sorted(found):
+        digest.update(_source(name).encode())
+    folder = cache_dir() / "kernels" / f"{module}-{digest.hexdigest()[:16]}"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError:
+        return ""
+    return str(folder) if os.access(folder, os.W_OK) else ""
+
+
+@cache
+def _imports(module: str) -> frozenset[str]:
+    names = set()
+    for package, members in _IMPORT.findall(_source(module)):
+        names |= {package, *(f"{package}.{member}" for member in re.findall(r"\w+", members))}
+    return frozenset(name for name in names if _source(name))
+
+
+@cache
+def _source(module: str) -> str:
+    for root in fogline.__path__:
+        path = Path(root, *module.split(".")[1:])
+        for file in (path.with_suffix(".py"), path / "__init__.py"):
+            if module.startswith("fogline.") and file.is_file():
+                return file.read_text(encoding="utf-8")
+    return ""

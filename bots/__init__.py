@@ -1,0 +1,1 @@
+"""The Bot API, the built-in bots, duels, tournaments and learning environments."""

@@ -1,0 +1,1 @@
+"""The commands, which only wire the other folders together."""

@@ -1,0 +1,46 @@
+"""The `fogline` program: gathers the commands, and turns failures into messages and exit codes.
+
+Command modules import what they need inside their functions, so that `--help` stays quick.
+"""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+import fogline
+from fogline.base.errors import FoglineError, InputError
+from fogline.cli import bench, bots, duel, lab, network, replay, sandbox, simulate, window
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for _module in (window, sandbox, replay, network, duel, bots, simulate, lab, bench):
+    _module.register(app)
+
+
+@app.callback(invoke_without_command=True)
+def _root(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """A real-time strategy sandbox that cannot be map-hacked. With no command, opens the menu."""
+    if version:
+        print(f"fogline {fogline.__version__}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        window.menu()
+
+
+def main() -> None:
+    try:
+        app(prog_name="fogline")
+    except FoglineError as error:
+        print(f"fogline: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError) else 1)
+    except BrokenPipeError:  # the reader left early, as `head` does
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        print(f"fogline: {where}{error.strerror or error}", file=sys.stderr)
+        sys.exit(1)

@@ -1,0 +1,7 @@
+"""The bots commands."""
+
+import typer
+
+
+def register(app: typer.Typer) -> None:
+    pass

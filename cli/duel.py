@@ -1,0 +1,7 @@
+"""The duel commands."""
+
+import typer
+
+
+def register(app: typer.Typer) -> None:
+    pass

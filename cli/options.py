@@ -1,0 +1,19 @@
+"""The flags that several commands share."""
+
+from typing import Annotated
+
+import typer
+
+Json = Annotated[bool, typer.Option("--json", help="Print JSON alone on stdout.")]
+Seed = Annotated[int | None, typer.Option(metavar="N", help="Makes the run repeatable.")]
+RulesName = Annotated[
+    str, typer.Option("--rules", metavar="RULES", help="A built-in name or a file.")
+]
+MapName = Annotated[
+    str,
+    typer.Option("--map", metavar="MAP", help="A built-in name, 'random', a file or a picture."),
+]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler whose workers do the work.")
+]
+Debug = Annotated[bool, typer.Option("--debug", help="Turn bots' deadlines off, for breakpoints.")]

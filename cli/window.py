@@ -1,0 +1,7 @@
+"""The window commands."""
+
+import typer
+
+
+def register(app: typer.Typer) -> None:
+    pass

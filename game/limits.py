@@ -1,0 +1,21 @@
+"""The game's fixed numbers, and the limits on what a file may ask for."""
+
+TICKS_PER_SECOND = 20
+QUARTER = 0.25  # a View's lengths and hit points are multiples of this
+
+MAX_PLAYERS = 8
+MAX_UNITS = 100_000
+MAX_TYPES = 255
+MAX_OBSTACLES = 20_000  # capsules, counting each edge of a rock
+MAX_POINTS = 64
+MAX_SCRIPT = 200_000
+MAX_QUEUE = 16  # pilot orders that one unit may hold
+MAX_TICKS = 2_000_000_000
+
+MAX_FIELD = 100_000.0
+MAX_LENGTH = 1_000_000.0  # any coordinate, sight or range
+MIN_RADIUS = 0.25  # so that no two units round to the same position
+MAX_RADIUS = 10_000.0
+MAX_SPEED = 10_000.0
+MAX_HP = 1e9  # and damage
+MAX_FUNDS = 1_000_000_000

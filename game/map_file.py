@@ -1,0 +1,114 @@
+"""Reads a map from a file or a peer, and turns it back into plain data."""
+
+from pathlib import Path
+from typing import Any
+
+from fogline.assets import asset_names
+from fogline.base.files import read_toml
+from fogline.base.table import Table
+from fogline.game import limits
+from fogline.game.file_keys import FILE_KEYS, FORMAT_VERSION, locate, referenced
+from fogline.game.map import Map, Obstacle, Point
+
+DEFAULT_MAP = "plains"
+_MAX_BASES = 8
+_FAR = (-limits.MAX_LENGTH, limits.MAX_LENGTH)
+
+
+def map_names() -> list[str]:
+    return asset_names("maps")
+
+
+def load_map(spec: str | Path = DEFAULT_MAP, *, seed: int = 0, players: int = 2) -> Map:
+    """A built-in map, a map file, a picture, or with "random" one made from the match's seed."""
+    return _load(locate(spec, "maps", "map"), 0)
+
+
+def map_from_data(data: object, source: str) -> Map:
+    """A map as `map_to_data` gave it. This opens no file that the data names."""
+    return read_map(Table(data, source, FILE_KEYS), None)
+
+
+def map_to_data(map: Map) -> dict[str, Any]:
+    """A whole map as plain data, fit for TOML, JSON and msgpack."""
+    return {
+        "version": FORMAT_VERSION,
+        "name": map.name,
+        "description": map.description,
+        "size": list(map.size),
+        "obstacles": [
+            {"from": list(o.start), "to": list(o.end), "radius": o.radius} for o in map.obstacles
+        ],
+        "rocks": [{"outline": [list(corner) for corner in rock]} for rock in map.rocks],
+        "starts": [list(start) for start in map.starts],
+        "points": [{"name": p.name, "at": list(p.at), "radius": p.radius} for p in map.points],
+    }
+
+
+def read_map(file: Table, folder: Path | None, depth: int = 0) -> Map:
+    """The map that a file states, over the one it names. With no `folder`, that is built in."""
+    file.version(FORMAT_VERSION)
+    base = _read_base(file, folder, depth)
+    obstacles = file.tables("obstacles", ("from", "to", "radius"), limits.MAX_OBSTACLES)
+    rocks = file.tables("rocks", ("outline",), limits.MAX_OBSTACLES)
+    points = file.tables("points", ("name", "at", "radius"), limits.MAX_POINTS - len(base.points))
+    map = Map(
+        size=base.size,
+        obstacles=(*base.obstacles, *(_read_obstacle(table) for table in obstacles)),
+        rocks=(*base.rocks, *(_read_rock(table) for table in rocks)),
+        starts=tuple(file.pairs("starts", limits.MAX_PLAYERS, *_FAR)) or base.starts,
+        points=(
+            *base.points,
+            *(_read_point(t, n, base) for n, t in enumerate(points, len(base.points) + 1)),
+        ),
+        name=file.text("name", base.name),
+        description=file.text("description", base.description, most=2000),
+    )
+    for start in map.starts:
+        _check_inside(file, "starts", start, map)
+    if (count := len(map.obstacles) + sum(len(rock) for rock in map.rocks)) > limits.MAX_OBSTACLES:
+        file.fail(
+            None, f"{count:,} obstacles and rock edges; the limit is {limits.MAX_OBSTACLES:,}"
+        )
+    return map
+
+
+def _load(path: Path, depth: int) -> Map:
+    return read_map(Table(read_toml(path), str(path), FILE_KEYS), path.parent, depth)
+
+
+def _read_base(file: Table, folder: Path | None, depth: int) -> Map:
+    if "map" not in file:
+        if "size" not in file:
+            file.fail("size", 'is missing; give size = [800, 800] or map = "NAME"')
+        return Map(file.pair("size", low=1, high=limits.MAX_FIELD))
+    if "size" in file:
+        file.fail("size", "give either size or map, not both")
+    if depth > _MAX_BASES:
+        file.fail("map", f"maps build on each other in a circle, or over {_MAX_BASES} deep")
+    return _load(referenced(file, "map", file.text("map", most=4096), "maps", folder), depth + 1)
+
+
+def _read_obstacle(table: Table) -> Obstacle:
+    start = table.pair("from", low=_FAR[0], high=_FAR[1])
+    radius = table.number("radius", low=0, high=limits.MAX_FIELD)
+    return Obstacle(start, table.pair("to", start, *_FAR), radius)
+
+
+def _read_rock(table: Table) -> tuple[tuple[float, float], ...]:
+    outline = table.pairs("outline", limits.MAX_OBSTACLES, *_FAR)
+    if len(outline) < 3:
+        table.fail("outline", "needs at least three corners")
+    return tuple(outline)
+
+
+def _read_point(table: Table, number: int, map: Map) -> Point:
+    name = table.text("name", chr(ord("A") + number - 1) if number <= 26 else str(number))
+    point = Point(name, table.pair("at"), table.number("radius", 60.0, 1, limits.MAX_FIELD))
+    _check_inside(table, "at", point.at, map)
+    return point
+
+
+def _check_inside(table: Table, key: str, at: tuple[float, float], map: Map) -> None:
+    if not (0 <= at[0] <= map.size[0] and 0 <= at[1] <= map.size[1]):
+        table.fail(key, f"lies outside the field of {map.size[0]:g} by {map.size[1]:g}")

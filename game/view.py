@@ -1,0 +1,200 @@
+"""A View: all that one player knows of one tick. The window, the bots and the pilot read only this."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fogline.game.briefing import Briefing
+from fogline.game.orders import Kind, Refusal
+
+NOBODY = -1
+
+# One seen unit. With its type's numbers from the rules, this is the paper's feature vector.
+ROW = np.dtype(
+    [
+        ("x", "f8"),  # x, y and hp are multiples of a quarter
+        ("y", "f8"),
+        ("hp", "f8"),  # never below a quarter
+        ("id", "i4"),  # the viewer's own, in order of first sighting
+        ("target", "i4"),  # whom it aims at, if that unit is seen or in `died`; else NOBODY
+        ("loaded_at", "i4"),  # own team only, else 0: the first tick in which it can fire again
+        ("birth_at", "i4"),  # own team only, else 0: the tick in which its child is due
+        ("parent", "i4"),  # own team only, else NOBODY
+        ("making", "i2"),  # own team only, else NOBODY: the type of its child
+        ("type", "u1"),
+        ("player", "u1"),
+        ("moving", "?"),  # its `move` or `head` goes on: it has neither arrived nor collided
+        ("replicating", "?"),
+        ("fired", "?"),  # it shot at `target` in this tick
+    ],
+    align=True,
+)
+
+# One pilot order that one of the player's own units holds.
+PLAN = np.dtype(
+    [
+        ("x", "f8"),  # the goal, as multiples of a quarter; 0 where the kind has none
+        ("y", "f8"),
+        ("unit", "i4"),
+        ("target", "i4"),  # for `attack`; else NOBODY
+        ("type", "i2"),  # for `replicate`; else NOBODY
+        ("kind", "u1"),
+        ("repeat", "?"),
+    ],
+    align=True,
+)
+
+
+def _column(name: str) -> Any:
+    return property(lambda units: units.rows[name])
+
+
+def _feature(name: str) -> Any:
+    return property(lambda units: units.types[name][units.rows["type"]])
+
+
+class Units:
+    """Some units, as one NumPy array for each attribute.
+
+    Index it with a mask, a slice or row numbers for fewer units. One row number, or iterating,
+    gives a single unit, whose attributes are scalars.
+    """
+
+    __slots__ = ("rows", "types")
+
+    def __init__(self, rows: np.ndarray, types: np.ndarray) -> None:
+        self.rows = rows  # `ROW` records
+        self.types = types  # `Rules.table`
+
+    id: np.ndarray = _column("id")
+    player: np.ndarray = _column("player")
+    type: np.ndarray = _column("type")
+    x: np.ndarray = _column("x")
+    y: np.ndarray = _column("y")
+    hp: np.ndarray = _column("hp")
+    moving: np.ndarray = _column("moving")
+    replicating: np.ndarray = _column("replicating")
+    target: np.ndarray = _column("target")
+    fired: np.ndarray = _column("fired")
+    loaded_at: np.ndarray = _column("loaded_at")
+    birth_at: np.ndarray = _column("birth_at")
+    making: np.ndarray = _column("making")
+    parent: np.ndarray = _column("parent")
+
+    radius: np.ndarray = _feature("radius")
+    sight: np.ndarray = _feature("sight")
+    speed: np.ndarray = _feature("speed")
+    max_hp: np.ndarray = _feature("hp")
+    min_range: np.ndarray = _feature("min_range")
+    max_range: np.ndarray = _feature("max_range")
+    damage_low: np.ndarray = _feature("damage_low")
+    damage_high: np.ndarray = _feature("damage_high")
+    cooldown: np.ndarray = _feature("cooldown")
+    cost: np.ndarray = _feature("cost")
+    armed: np.ndarray = _feature("armed")
+    vital: np.ndarray = _feature("vital")
+
+    @property
+    def position(self) -> np.ndarray:
+        """An (n, 2) array, or (2,) for a single unit."""
+        position = np.empty((*self.rows.shape, 2))
+        position[..., 0], position[..., 1] = self.rows["x"], self.rows["y"]
+        return position
+
+    def distance_to(self, place: ArrayLike) -> np.ndarray:
+        """From each unit's centre to one place."""
+        x, y = np.asarray(place)
+        return np.hypot(self.rows["x"] - x, self.rows["y"] - y)
+
+    def find(self, ids: ArrayLike) -> np.ndarray:
+        """The row number of each id, or NOBODY. The rows must be in order of id, as a View's are."""
+        known = self.rows["id"]
+        if not len(known):
+            return np.full(np.shape(ids), NOBODY)
+        at = np.minimum(np.searchsorted(known, np.asarray(ids)), len(known) - 1)
+        return np.where(known[at] == ids, at, NOBODY)
+
+    def __len__(self) -> int:
+        return self.rows.size
+
+    def __getitem__(self, which: Any) -> "Units":
+        if isinstance(which, np.ndarray) and which.dtype == bool and which.shape == self.rows.shape:
+            return Units(self.rows.compress(which), self.types)  # much faster on records
+        return Units(self.rows[which], self.types)
+
+    def __iter__(self) -> Iterator["Units"]:
+        return (Units(row, self.types) for row in self.rows)
+
+    def __repr__(self) -> str:
+        return f"Units(id={self.id.tolist()})"
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """What one player is told about one tick. Treat its arrays as read-only."""
+
+    briefing: Briefing = field(repr=False)  # sent once, not with each view
+    tick: int
+    rows: np.ndarray  # `ROW` records, by id: the team's units and all that they see
+    died: np.ndarray  # int32 ids, rising: in the last view, and killed in this tick
+    plans: np.ndarray  # `PLAN` records, by unit and then in queue order; a rally comes last
+    funds: tuple[int, ...]  # for each seat; 0 for those of other teams
+    scores: tuple[int, ...]  # for each seat, its team's score
+    out: tuple[int, ...]  # the players who have lost or resigned, rising
+    point_owners: np.ndarray  # uint8: for each of `briefing.points`, a team or 0
+    point_progress: np.ndarray  # int32: ticks that the viewer's own team has spent taking each
+    refusals: tuple[Refusal, ...] = ()
+
+    @property
+    def player(self) -> int:
+        """The viewer; 0 in the truth, which shows every unit, plan and purse."""
+        return self.briefing.player
+
+    @property
+    def own_funds(self) -> int:
+        return self.funds[self.briefing.players.index(self.player)] if self.player else 0
+
+    @cached_property
+    def units(self) -> Units:
+        return Units(self.rows, self.briefing.rules.table)
+
+    @cached_property
+    def own(self) -> Units:
+        return self.units[self.rows["player"] == self.player]
+
+    @cached_property
+    def team(self) -> Units:
+        """The player's units and the allies': every eye that the player sees through."""
+        return self.units[self._friendly]
+
+    @cached_property
+    def enemies(self) -> Units:
+        return self.units[~self._friendly]
+
+    @cached_property
+    def idle(self) -> Units:
+        """Own units that stand with no pilot order and are not replicating."""
+        own = self.own
+        return own[(self.order_of(own) == 0) & ~own.moving & ~own.replicating]
+
+    def order_of(self, units: Units) -> np.ndarray:
+        """The `Kind` of the pilot order that each unit is carrying out, or 0."""
+        if not len(self.plans):
+            return np.zeros(units.rows.shape, np.uint8)
+        at = np.minimum(np.searchsorted(self.plans["unit"], units.id), len(self.plans) - 1)
+        kinds = self.plans["kind"][at]
+        return kinds * ((self.plans["unit"][at] == units.id) & (kinds != Kind.RALLY))
+
+    @cached_property
+    def _friendly(self) -> np.ndarray:
+        return self.briefing.team_of[self.rows["player"]] == self.briefing.team
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, View):
+            return NotImplemented
+        pairs = ((getattr(self, f.name), getattr(other, f.name)) for f in fields(View))
+        return all(np.array_equal(a, b) if isinstance(a, np.ndarray) else a == b for a, b in pairs)

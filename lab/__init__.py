@@ -1,0 +1,1 @@
+"""The combat-data lab: its algorithm, its engines and its store."""

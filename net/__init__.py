@@ -1,0 +1,1 @@
+"""The protocol and its codecs, the server, the client, the lobby and replay files."""

@@ -1,0 +1,1 @@
+"""The window: screens, viewports, input and drawing."""
