@@ -1,0 +1,195 @@
+"""The table of controls, and the names of the keys and buttons that they are bound to.
+
+A binding is text such as "a", "ctrl+a" or "mouse right". Shift is never part of one: it means
+"add" or "queue" with any of them.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import pygame
+
+from fogline.base.errors import InputError, shown
+
+
+@dataclass(frozen=True)
+class Action:
+    name: str
+    key: str
+    label: str
+    section: str
+    contexts: tuple[str, ...]  # the screens that know it; empty for all
+
+
+def _section(title: str, contexts: str, *rows: tuple[str, str, str]) -> list[Action]:
+    return [Action(*row, title, tuple(contexts.split())) for row in rows]
+
+
+GROUPS = "1234567890"
+MAKE_KEYS = "qwertyui"
+
+_TABLE = [
+    *_section(
+        "Selecting",
+        "play",
+        ("select", "mouse left", "Select; drag a box"),
+        ("select_all", "ctrl+a", "Select every mobile unit"),
+        ("select_idle", ".", "Select idle units"),
+        ("select_core", "home", "Select the core"),
+    ),
+    *_section("Groups", "play", *((f"group_{n}", n, f"Group {n}") for n in GROUPS)),
+    *_section(
+        "Orders",
+        "play",
+        ("order", "mouse right", "Go, attack or rally"),
+        ("assault", "a", "Assault: go and fight"),
+        ("stop", "s", "Stop"),
+        ("hold", "h", "Hold and fire at will"),
+        ("patrol", "p", "Patrol"),
+        ("wander", "x", "Wander"),
+        ("rally", "l", "Rally point for children"),
+        ("repeat", "z", "Repeat replication"),
+    ),
+    *_section(
+        "Replicating",
+        "play",
+        *((f"make_{n}", key, f"Replicate type {n}") for n, key in enumerate(MAKE_KEYS, 1)),
+    ),
+    *_section(
+        "Camera",
+        "",
+        ("pan", "mouse middle", "Drag to pan"),
+        ("pan_left", "left", "Pan left"),
+        ("pan_right", "right", "Pan right"),
+        ("pan_up", "up", "Pan up"),
+        ("pan_down", "down", "Pan down"),
+        ("zoom_in", "page up", "Zoom in"),
+        ("zoom_out", "page down", "Zoom out"),
+        ("whole_map", "end", "Show the whole map"),
+    ),
+    *_section(
+        "Viewports",
+        "play",
+        ("layout", "tab", "Next layout"),
+        ("alert", "space", "Jump to the last alert"),
+        ("pin", "b", "Pin this place"),
+        ("follow_group", "f", "Follow the selection"),
+        ("follow_fight", "v", "Follow the hottest fight"),
+    ),
+    *_section(
+        "Watching",
+        "watch",
+        ("watch_pause", "space", "Pause"),
+        ("step", ".", "Step one tick"),
+        ("next_view", "tab", "Next view"),
+        ("auto_camera", "a", "Automatic camera"),
+        ("graphs", "g", "Graphs"),
+        ("drawings", "b", "Bots' drawings"),
+        ("debugger", "d", "Open the fog debugger"),
+    ),
+    *_section("Game", "play", ("pause", "f9", "Pause a local game")),
+    *_section("Game", "play watch", ("faster", "=", "Faster"), ("slower", "-", "Slower")),
+    *_section("Online", "play", ("chat", "return", "Chat"), ("ping", "g", "Ping for your team")),
+    *_section(
+        "Game",
+        "",
+        ("help", "f1", "Help"),
+        ("mute", "f8", "Mute"),
+        ("full_screen", "f11", "Full screen"),
+    ),
+]
+ACTIONS = {action.name: action for action in _TABLE}
+
+_BUTTONS = {1: "mouse left", 2: "mouse middle", 3: "mouse right", 6: "mouse back", 7: "mouse next"}
+_DIGIT_ROW = {pygame.KSCAN_1 + n: digit for n, digit in enumerate(GROUPS)}
+_ALIASES = {"[+]": "=", "+": "=", "[-]": "-", "enter": "return", "pgup": "page up"}
+_MODIFIERS = ("shift", "ctrl", "alt", "meta", "gui", "alt gr", "caps lock")
+_LABELS = {
+    "mouse left": "Left click",
+    "mouse right": "Right click",
+    "mouse middle": "Middle click",
+    "return": "Enter",
+    "=": "+",
+    "": "none",
+}
+CTRL = pygame.KMOD_CTRL | pygame.KMOD_GUI  # Command does Ctrl's work on a Mac
+
+
+def key_of(event: pygame.Event) -> str:
+    """The key or button that an event is about, without modifiers; "" if it is none."""
+    if event.type in (pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP):
+        return _BUTTONS.get(event.button, "")
+    if event.type not in (pygame.KEYDOWN, pygame.KEYUP):
+        return ""
+    # The digit row goes by position: on AZERTY it types symbols. So do letters that are not Latin.
+    scancode = getattr(event, "scancode", 0)
+    if scancode in _DIGIT_ROW:
+        return _DIGIT_ROW[scancode]
+    if pygame.KSCAN_A <= scancode <= pygame.KSCAN_Z and event.key > 127:
+        return chr(ord("a") + scancode - pygame.KSCAN_A)
+    name = pygame.key.name(event.key, use_compat=event.key < 128 or event.key >= 2**30).lower()
+    return "" if name.endswith(_MODIFIERS) else _ALIASES.get(name, name)
+
+
+def chord_of(event: pygame.Event, mods: int) -> str:
+    key = key_of(event)
+    if not key or key.startswith("mouse"):
+        return key
+    return "ctrl+" * bool(mods & CTRL) + "alt+" * bool(mods & pygame.KMOD_LALT) + key
+
+
+def read_chord(text: str) -> str:
+    """A binding as someone typed it into the settings file, such as "Ctrl + A"."""
+    *mods, key = (part.strip() for part in text.strip().lower().replace("++", "+=").split("+"))
+    if text.strip() in _ALIASES:
+        return _ALIASES[text.strip()]
+    key = _ALIASES.get(key, key)
+    if not set(mods) <= {"ctrl", "alt"}:
+        raise InputError("only Ctrl and Alt go before a key")
+    if len(key) > 1 and key not in _BUTTONS.values():
+        try:
+            pygame.key.key_code(key)
+        except ValueError:
+            raise InputError(f"there is no key {shown(key)}") from None
+    return "ctrl+" * ("ctrl" in mods) + "alt+" * ("alt" in mods) + key
+
+
+def chord_label(chord: str) -> str:
+    return _LABELS.get(chord) or chord.title()
+
+
+def bound(name: str, changed: Mapping[str, str]) -> str:
+    return changed.get(name, ACTIONS[name].key)
+
+
+def action_for(chord: str, context: str, changed: Mapping[str, str]) -> str | None:
+    """What a chord does on one kind of screen. A group's key also works with Ctrl, to set it."""
+    known = [a.name for a in ACTIONS.values() if not a.contexts or context in a.contexts]
+    exact = (name for name in known if bound(name, changed) == chord)
+    groups = (n for n in known if n.startswith("group_") and f"ctrl+{bound(n, changed)}" == chord)
+    return (next(exact, None) or next(groups, None)) if chord else None
+
+
+def rebind(name: str, chord: str, changed: dict[str, str]) -> list[str]:
+    """Binds an action. Those that had the chord get its old one in exchange, and are returned."""
+    action, old = ACTIONS[name], bound(name, changed)
+    rivals = _holders(action, chord, changed)
+    changed[name] = chord
+    for rival in rivals:
+        changed[rival] = "" if _holders(ACTIONS[rival], old, changed) else old
+    for each in (name, *rivals):
+        if changed[each] == ACTIONS[each].key:
+            del changed[each]
+    return rivals
+
+
+def _holders(action: Action, chord: str, changed: Mapping[str, str]) -> list[str]:
+    """The other actions that have `chord` on a screen that knows `action`."""
+    return [
+        other.name
+        for other in ACTIONS.values()
+        if other is not action
+        and chord
+        and bound(other.name, changed) == chord
+        and (not action.contexts or not other.contexts or {*action.contexts} & {*other.contexts})
+    ]

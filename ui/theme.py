@@ -1,0 +1,42 @@
+"""The palette, read from `assets/theme.toml`."""
+
+from fogline.assets import asset_path
+from fogline.base.files import read_toml
+
+Color = tuple[int, int, int]
+
+_FILE = read_toml(asset_path("theme.toml"))
+
+
+def from_number(number: int) -> Color:
+    """The colour written 0xRRGGBB."""
+    return number >> 16 & 255, number >> 8 & 255, number & 255
+
+
+def _colors(table: str, names: str) -> list[Color]:
+    return [from_number(int(_FILE[table][name][1:], 16)) for name in names.split()]
+
+
+BACK, PANEL, RAISED, LINE, TEXT, DIM = _colors("interface", "back panel raised line text dim")
+ACCENT, WARN, DANGER, GOOD = _colors("interface", "accent warn danger good")
+GROUND, GRID, MARK, NEUTRAL = _colors("field", "ground grid mark neutral")
+ROCK, HATCH, EDGE = _colors("field", "rock hatch edge")
+UNEXPLORED, EXPLORED, SEEN, RIM = _colors("light", "unexplored explored seen rim")
+PLAYERS = tuple(from_number(int(text[1:], 16)) for text in _FILE["players"])
+BLACK: Color = (0, 0, 0)
+WHITE: Color = (255, 255, 255)
+
+
+def player_color(player: int) -> Color:
+    """A player's colour; neutral grey for 0."""
+    return PLAYERS[(player - 1) % len(PLAYERS)] if player else NEUTRAL
+
+
+def mix(a: Color, b: Color, share: float) -> Color:
+    """`a` with a share of `b` in it."""
+    share = min(max(share, 0.0), 1.0)
+    return (
+        int(a[0] + (b[0] - a[0]) * share),
+        int(a[1] + (b[1] - a[1]) * share),
+        int(a[2] + (b[2] - a[2]) * share),
+    )
