@@ -1,16 +1,23 @@
 """Reads a map from a file or a peer, and turns it back into plain data."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from fogline.assets import asset_names
+from fogline.assets import asset_names, asset_path
+from fogline.base.errors import InputError, suggestion
 from fogline.base.files import read_toml
 from fogline.base.table import Table
 from fogline.game import limits
 from fogline.game.file_keys import FILE_KEYS, FORMAT_VERSION, locate, referenced
 from fogline.game.map import Map, Obstacle, Point
+from fogline.game.map_generator import generate_map
+from fogline.game.rules import Rules
+from fogline.game.rules_file import load_rules
 
 DEFAULT_MAP = "plains"
+RANDOM_MAP = "random"
+PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".webp", ".tif", ".tiff")
 _MAX_BASES = 8
 _FAR = (-limits.MAX_LENGTH, limits.MAX_LENGTH)
 
@@ -19,9 +26,31 @@ def map_names() -> list[str]:
     return asset_names("maps")
 
 
-def load_map(spec: str | Path = DEFAULT_MAP, *, seed: int = 0, players: int = 2) -> Map:
-    """A built-in map, a map file, a picture, or with "random" one made from the match's seed."""
-    return _load(locate(spec, "maps", "map"), 0)
+def is_random(spec: str | Path) -> bool:
+    return isinstance(spec, str) and spec.strip().casefold() == RANDOM_MAP
+
+
+def load_map(
+    spec: str | Path = DEFAULT_MAP, *, seed: int = 0, players: int = 2, rules: Rules | None = None
+) -> Map:
+    """A built-in map, a map file, a picture, or with "random" one made from the match's seed.
+
+    A user's map is refused if a start or point is sealed to the units of `rules`, or else to
+    those of the default rules.
+    """
+    if is_random(spec):
+        return generate_map(seed, players)
+    try:
+        path = locate(spec, "maps", "map")
+    except InputError:
+        hint = suggestion(str(spec), [*map_names(), RANDOM_MAP])
+        raise InputError(f"{spec!s}: no such file or built-in map; {hint}") from None
+    map = _load(path, 0, players)
+    if path.parent != asset_path("maps"):
+        from fogline.game.map_check import check_map  # a client reads maps without any kernel
+
+        check_map(map, rules or load_rules(), str(path))
+    return map
 
 
 def map_from_data(data: object, source: str) -> Map:
@@ -73,7 +102,12 @@ def read_map(file: Table, folder: Path | None, depth: int = 0) -> Map:
     return map
 
 
-def _load(path: Path, depth: int) -> Map:
+def _load(path: Path, depth: int, players: int | None) -> Map:
+    """A picture is given starts and points for `players`, or with None only its terrain."""
+    if path.suffix.casefold() in PICTURE_SUFFIXES:
+        from fogline.game.map_picture import picture_map  # Pillow and pymunk are slow to load
+
+        return picture_map(path, players)
     return read_map(Table(read_toml(path), str(path), FILE_KEYS), path.parent, depth)
 
 
@@ -86,7 +120,17 @@ def _read_base(file: Table, folder: Path | None, depth: int) -> Map:
         file.fail("size", "give either size or map, not both")
     if depth > _MAX_BASES:
         file.fail("map", f"maps build on each other in a circle, or over {_MAX_BASES} deep")
-    return _load(referenced(file, "map", file.text("map", most=4096), "maps", folder), depth + 1)
+    name = file.text("map", most=4096)
+    listed = file.raw("players", ())
+    players = min(len(listed), limits.MAX_PLAYERS) if isinstance(listed, list | tuple) else 2
+    if is_random(name):
+        return generate_map(file.integer("seed", 0), players)
+    laid_out = "starts" in file or "units" in file
+    path = referenced(file, "map", name, "maps", folder)
+    base = _load(path, depth + 1, None if laid_out else players)
+    if path.suffix.casefold() in PICTURE_SUFFIXES and "points" in file:
+        return replace(base, points=())
+    return base
 
 
 def _read_obstacle(table: Table) -> Obstacle:

@@ -1,0 +1,11 @@
+"""The bots that ship with Fogline. Like any other, they know only their View."""
+
+# From each name to its class, which is imported when it is first used.
+BUILTIN = {
+    "easy": "fogline.bots.builtin.levels:Easy",
+    "medium": "fogline.bots.builtin.levels:Medium",
+    "hard": "fogline.bots.builtin.levels:Hard",
+    "rush": "fogline.bots.builtin.levels:Rush",
+    "turtle": "fogline.bots.builtin.levels:Turtle",
+    "wander": "fogline.bots.builtin.wander:Wander",
+}
