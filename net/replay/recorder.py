@@ -1,0 +1,137 @@
+"""Writes a replay as the match goes, a span of ticks at a time."""
+
+import os
+import time
+from dataclasses import asdict
+from pathlib import Path
+from typing import BinaryIO, Self
+
+import fogline
+from fogline.game.limits import TICKS_PER_SECOND
+from fogline.game.match import Match
+from fogline.game.scenario_file import scenario_to_data
+from fogline.net.replay.chunks import OPENING, Tag, pack_chunk
+from fogline.net.replay.inputs import Drawings, InputsWriter
+from fogline.net.replay.lock import claim
+from fogline.net.replay.reel import ReelWriter
+from fogline.net.replay.summary import Sampler
+
+SPAN_TICKS = 100  # the most that a crash can lose
+STATE_TICKS = 200  # from one snapshot to the next; a multiple of the above
+_SPAN_ROWS = 200_000  # with many units a span ends sooner, so that a seek stays quick
+
+
+class Recorder:
+    """Make it before the match is given an order, and call `record` after each step.
+
+    If the disk fails, `error` says so and recording stops; nothing is raised.
+    """
+
+    def __init__(self, path: str | Path, match: Match) -> None:
+        self.path = Path(path)
+        self.error: str | None = None
+        self._match = match
+        self._file: BinaryIO | None = None
+        self._first = self._tick = match.tick  # of the span being gathered
+        self._rows = 0
+        self._torn = False  # Ctrl+C came in the middle of `record`: the span is not whole
+        scenario = match.scenario
+        players = (0, *(seat.player for seat in scenario.seats))
+        self._reels = {player: ReelWriter(scenario.briefing(player)) for player in players}
+        self._inputs = InputsWriter()
+        self._sampler = Sampler(match.truth())
+        self._samples = [self._sampler.sample(match.truth())]
+        self._open()
+        info = {
+            "fogline": fogline.__version__,
+            "started": time.time(),
+            "seats": [asdict(seat) for seat in scenario.seats],
+            "rules": scenario.rules.name,
+            "map": scenario.map.name,
+        }
+        opening = pack_chunk(Tag.INFO, info) + pack_chunk(Tag.SCENARIO, scenario_to_data(scenario))
+        self._add_views()
+        self._write(OPENING + opening + self._state() + self._span())
+
+    def record(self, match: Match, drawings: Drawings | None = None) -> None:
+        """`drawings` replace those of the players whom they name."""
+        if self._file is None or self.error or match.tick == self._tick:
+            return
+        if match.tick != self._tick + 1:
+            raise ValueError(f"tick {match.tick} cannot be recorded after tick {self._tick}")
+        self._match, self._tick, self._torn = match, match.tick, True
+        self._add_views()
+        self._inputs.add(match.tick, match.last_inputs, drawings or {})
+        if match.tick % TICKS_PER_SECOND == 0 or match.result:
+            self._samples.append(self._sampler.sample(match.truth()))
+        if match.tick % SPAN_TICKS == 0 or self._rows > _SPAN_ROWS or match.result:
+            state = self._state() if match.tick % STATE_TICKS == 0 else b""
+            self._write(state + self._span())
+        self._torn = False
+
+    def close(self) -> None:
+        """Finishes the replay, with the match's result if it has one. Now it can be opened."""
+        if self._file is None:
+            return
+        try:
+            if not (self.error or self._torn):
+                result = self._match.result if self._match.tick == self._tick else None
+                end = {"result": result and result.to_data()}
+                span = self._span() if self._first <= self._tick else b""
+                self._write(span + pack_chunk(Tag.END, end, self._tick, self._tick))
+        finally:
+            file, self._file = self._file, None
+            try:
+                file.close()
+            except OSError as error:
+                self._stop(error.strerror)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _open(self) -> None:
+        try:
+            path = self.path.expanduser()
+            path.parent.mkdir(parents=True, exist_ok=True)
+            self._file = open(path, "ab", buffering=0)  # noqa: SIM115
+            if not claim(self._file):
+                self._stop("another match is being recorded there")
+            elif os.fstat(self._file.fileno()).st_size:
+                self._file.truncate(0)
+        except (OSError, ValueError) as error:
+            self._stop(getattr(error, "strerror", error))
+
+    def _add_views(self) -> None:
+        views = [self._match.view(player) for player in self._reels]
+        for reel, view in zip(self._reels.values(), views, strict=True):
+            reel.add(view)
+        self._rows += len(views[0].rows) + len(views[0].plans)
+
+    def _state(self) -> bytes:
+        return pack_chunk(Tag.STATE, self._match.snapshot(), self._tick, self._tick)
+
+    def _span(self) -> bytes:
+        # The match is ahead if it failed, or was interrupted, between a step and its record.
+        checksum = self._match.checksum() if self._match.tick == self._tick else None
+        ticks = (self._first, self._tick)
+        chunks = [pack_chunk(Tag.VIEWS, r.take(), *ticks, p) for p, r in self._reels.items()]
+        chunks.append(pack_chunk(Tag.INPUTS, self._inputs.take(self._tick), *ticks))
+        summary = {"checksum": checksum, "samples": self._samples}
+        chunks.append(pack_chunk(Tag.SPAN, summary, *ticks))
+        self._first, self._rows, self._samples = self._tick + 1, 0, []
+        return b"".join(chunks)
+
+    def _write(self, data: bytes) -> None:
+        rest = memoryview(data)
+        try:
+            while rest and self._file and not self.error:
+                rest = rest[self._file.write(rest) :]
+        except OSError as error:
+            self._stop(error.strerror)
+
+    def _stop(self, cause: object) -> None:
+        """The file stays open and locked: the match is still live."""
+        self.error = self.error or f"{self.path}: recording stopped at tick {self._tick:,}: {cause}"
