@@ -117,8 +117,7 @@ def _code_sheet(
     leaving = entering = 0
     if not coder[READING]:
         leaving, entering = _compare_keys(old, new, left, entered)
-    leaving = _code_any(coder, data, context, leaving)
-    entering = _code_any(coder, data, context + 1, entering)
+    leaving, entering = _code_counts(coder, data, context, leaving, entering)
     count = had - leaving + entering
     if leaving < 0 or leaving > had or entering < 0 or count > most:
         return False, old, memory
@@ -151,10 +150,12 @@ def _blank(rows: int, columns: int) -> np.ndarray:
     return np.empty((rows, columns), np.int64)
 
 
-@inner
-def _code_any(coder: np.ndarray, data: np.ndarray, context: int, value: int) -> int:
-    """`code_number` as a call, for where it is rare: each copy inlined costs time to compile."""
-    return code_number(coder, data, context, value)
+@leaf
+def _code_counts(
+    coder: np.ndarray, data: np.ndarray, context: int, leaving: int, entering: int
+) -> tuple[int, int]:
+    leaving = code_number(coder, data, context, leaving)
+    return leaving, code_number(coder, data, context + 1, entering)
 
 
 @leaf
@@ -182,7 +183,7 @@ def _code_rising(
     """Values as the gaps between them. False unless they rise from 0 and stay below `end`."""
     last = -1
     for at in range(count):
-        gap = _code_any(coder, data, context, values[at, 0] - last - 1)
+        gap = code_number(coder, data, context, values[at, 0] - last - 1)
         last += gap + 1
         if gap < 0 or last >= end:
             return False
@@ -225,7 +226,7 @@ def _code_line(
         changes = code_bit(coder, data, context + _FLAGS, np.int64(_ANY_CHANGE), changes)
     for j in range(len(source)):
         if source[j] < 0:
-            newest[line] += _code_any(coder, data, context + _FRESH, new[line, j] - newest[line])
+            newest[line] += code_number(coder, data, context + _FRESH, new[line, j] - newest[line])
             new[line, j] = newest[line]
         elif not tracked:
             value = old[line, np.uint64(source[j])]
@@ -237,6 +238,6 @@ def _code_line(
                 slot += 4 * (value == 0) + 8 * (value < 0)
                 if code_bit(coder, data, context + _FLAGS, slot, np.int64(new[line, j] != value)):
                     start = _FROM_OTHER if value > 0 else _FROM_ZERO
-                    value += _code_any(coder, data, context + start, new[line, j] - value)
+                    value += code_number(coder, data, context + start, new[line, j] - value)
                     memory[j, _CHANGING] |= 1 << line
             new[line, j] = value

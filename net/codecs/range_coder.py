@@ -8,6 +8,7 @@ int64 array: its registers, then one adaptive probability for each slot of each 
 import math
 
 import numpy as np
+from numba.extending import register_jitable
 
 from fogline.base.kernel import leaf
 
@@ -72,7 +73,8 @@ def code_bit(coder: np.ndarray, data: np.ndarray, context: int, slot: int, bit: 
     return bit
 
 
-@leaf
+# Not a `leaf`: a copy inlined at each of its uses would double the time to compile.
+@register_jitable(_nrt=False, forceinline=False, no_cfunc_wrapper=True, error_model="numpy")
 def code_number(coder: np.ndarray, data: np.ndarray, context: int, value: int) -> int:
     """A whole number below 2**54: zero or not, its sign, how many digits, then the digits."""
     if not code_bit(coder, data, context, np.int64(_NONZERO), np.int64(value != 0)):

@@ -1,4 +1,4 @@
-"""A reel: one viewer's views over one span, with the ghosts at its start, so that it plays alone."""
+"""A reel: one viewer's views over one span, and the ghosts at its start. It plays alone."""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""The delaying proxy. A loaded machine only makes things slower, so only lower bounds are tested."""
+"""The delaying proxy. A loaded machine only slows things, so only lower bounds are tested."""
 
 import socket
 import threading
