@@ -2,6 +2,7 @@
 
 from fogline.assets import asset_path
 from fogline.base.files import read_toml
+from fogline.game.briefing import Briefing
 
 Color = tuple[int, int, int]
 
@@ -20,8 +21,9 @@ def _colors(table: str, names: str) -> list[Color]:
 BACK, PANEL, RAISED, LINE, TEXT, DIM = _colors("interface", "back panel raised line text dim")
 ACCENT, WARN, DANGER, GOOD = _colors("interface", "accent warn danger good")
 GROUND, GRID, MARK, NEUTRAL = _colors("field", "ground grid mark neutral")
-ROCK, HATCH, EDGE = _colors("field", "rock hatch edge")
-UNEXPLORED, EXPLORED, SEEN, RIM = _colors("light", "unexplored explored seen rim")
+ROCK, HATCH, EDGE, FOG = _colors("field", "rock hatch edge fog")
+UNEXPLORED: float = _FILE["fog"]["unexplored"]
+EXPLORED: float = _FILE["fog"]["explored"]
 PLAYERS = tuple(from_number(int(text[1:], 16)) for text in _FILE["players"])
 BLACK: Color = (0, 0, 0)
 WHITE: Color = (255, 255, 255)
@@ -30,6 +32,11 @@ WHITE: Color = (255, 255, 255)
 def player_color(player: int) -> Color:
     """A player's colour; neutral grey for 0."""
     return PLAYERS[(player - 1) % len(PLAYERS)] if player else NEUTRAL
+
+
+def team_color(briefing: Briefing, team: int) -> Color:
+    """The colour of a team's first player; neutral grey for 0."""
+    return player_color(next((seat.player for seat in briefing.seats if seat.team == team), 0))
 
 
 def mix(a: Color, b: Color, share: float) -> Color:

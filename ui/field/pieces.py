@@ -1,0 +1,153 @@
+"""Draws units, ghosts and the gauges on them, in a few batched blits however many there are."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+import pygame
+
+from fogline.game.limits import TICKS_PER_SECOND
+from fogline.game.rules import Rules, UnitType
+from fogline.game.view import NOBODY, Units
+from fogline.ui import theme
+from fogline.ui.field import sprites
+from fogline.ui.field.camera import Camera
+from fogline.ui.field.scene import Scene
+from fogline.ui.field.sprites import GHOST_STEPS, HEADINGS, Look
+
+GHOST_TICKS = 15 * TICKS_PER_SECOND  # for which a mobile unit's ghost shows; a building's stays
+_HIT_SECONDS = 0.09
+_CROWD = 450
+_BAR_STEPS = 20
+
+
+def drawn_radii(rules: Rules, camera: Camera, small: bool) -> tuple[np.ndarray, np.ndarray]:
+    """Each type's radius in pixels, and whether it is so far out that it has become an icon."""
+    true = rules.table["radius"] * camera.zoom
+    least = camera.scale * (2.4 if small else 3.8) * np.where(rules.table["vital"], 1.9, 1)
+    return np.maximum(true, least), true < np.maximum(least, 4.6)
+
+
+def stamp(
+    canvas: pygame.Surface,
+    keys: np.ndarray,
+    pixels: np.ndarray,
+    make: Callable[[int], pygame.Surface],
+) -> None:
+    """Centres a picture on each pixel. `make` is asked once for each different key."""
+    if not len(keys):
+        return
+    kinds, which = np.unique(keys, return_inverse=True)
+    pictures = [make(key) for key in kinds.tolist()]
+    halves = np.array([picture.size for picture in pictures]) / 2
+    x, y = np.rint(pixels - halves[which]).astype(np.int32).T.tolist()
+    chosen = map(pictures.__getitem__, which.tolist())
+    canvas.fblits(zip(chosen, zip(x, y, strict=True), strict=True))
+
+
+def _draw_bodies(
+    canvas: pygame.Surface,
+    rules: Rules,
+    radii: np.ndarray,
+    units: Units,
+    pixels: np.ndarray,
+    headings: np.ndarray,
+    looks: np.ndarray,
+) -> None:
+    types, players = units.type.astype(int), units.player.astype(int)
+    pointed = np.array([kind.shape == "triangle" for kind in rules.types])[types]
+    turns = pointed | (units.armed & (looks != Look.ICON) & (looks < Look.GHOST))
+    steps = np.rint(headings * (HEADINGS / math.tau)).astype(int) % HEADINGS * turns
+    sizes = radii.tolist()
+
+    def make(key: int) -> pygame.Surface:
+        kind, color = rules.types[key >> 16], theme.player_color(key >> 12 & 15)
+        radius = sprites.rounded(sizes[key >> 16])
+        return sprites.unit_sprite(kind.shape, kind.armed, color, radius, key & 63, key >> 6 & 63)
+
+    giant = radii[types] > sprites.LARGEST
+    for row in np.flatnonzero(giant).tolist():
+        color = theme.mix(
+            theme.player_color(players[row]), theme.GROUND, 0.7 * (looks[row] >= Look.GHOST)
+        )
+        _draw_giant(canvas, rules.types[types[row]], color, pixels[row], sizes[types[row]])
+    keys = types << 16 | players << 12 | looks << 6 | steps
+    stamp(canvas, keys[~giant], pixels[~giant], make)
+
+
+def _draw_giant(
+    canvas: pygame.Surface, kind: UnitType, color: theme.Color, at: np.ndarray, radius: float
+) -> None:
+    outline = sprites.OUTLINES[kind.shape]
+    for ink, inset in ((color, 0), (theme.mix(theme.BACK, color, 0.36), 10)):
+        corners = sprites.corners(outline, complex(*at), radius - inset)
+        pygame.draw.polygon(canvas, ink, corners)
+        pygame.draw.aalines(canvas, ink, True, corners)
+
+
+def ghost_fades(scene: Scene) -> np.ndarray:
+    """How faded each ghost is, in steps. At `GHOST_STEPS` it no longer shows."""
+    age = (scene.view.tick - scene.memory.seen_at) * GHOST_STEPS // GHOST_TICKS
+    return np.minimum(age, np.where(scene.ghosts.speed == 0, 2, GHOST_STEPS))
+
+
+def draw_ghosts(canvas: pygame.Surface, scene: Scene, camera: Camera, small: bool) -> None:
+    ghosts, rules = scene.ghosts, scene.briefing.rules
+    if len(ghosts):
+        radii, _ = drawn_radii(rules, camera, small)
+        pixels, fades = camera.to_screen(ghosts.position), ghost_fades(scene)
+        shown = camera.shows(pixels, 2 * radii[ghosts.type]) & (fades < GHOST_STEPS)
+        upright = np.full(shown.sum(), -math.pi / 2)
+        looks = Look.GHOST + fades[shown]
+        _draw_bodies(canvas, rules, radii, ghosts[shown], pixels[shown], upright, looks)
+
+
+def draw_units(
+    canvas: pygame.Surface, scene: Scene, camera: Camera, selected: np.ndarray, small: bool
+) -> None:
+    rules, scale = scene.briefing.rules, camera.scale
+    radii, icons = drawn_radii(rules, camera, small)
+    pixels = camera.to_screen(scene.positions)
+    shown = camera.shows(pixels, 2 * radii[scene.view.units.type] + 8)
+    units, pixels = scene.view.units[shown], pixels[shown]
+    types = units.type.astype(int)
+    chosen = np.isin(units.id, selected) if len(selected) else np.zeros(len(units), bool)
+    gauged = radii[types] <= sprites.LARGEST
+
+    def around(kind: int, gap: float) -> float:
+        return sprites.rounded(radii[kind] * 1.3 + gap * scale)
+
+    def selection_ring(kind: int) -> pygame.Surface:
+        return sprites.ring_sprite(around(kind, 0.5 if icons[kind] else 2), theme.TEXT, 1.1 * scale)
+
+    stamp(canvas, types[chosen & gauged], pixels[chosen & gauged], selection_ring)
+    looks = np.full(len(units), Look.PLAIN if small or len(units) > _CROWD else Look.GLOWING)
+    looks[icons[types]] = Look.ICON
+    looks[scene.effects.time - scene.hit_at[shown] < _HIT_SECONDS] = Look.HIT
+    _draw_bodies(canvas, rules, radii, units, pixels, scene.headings[shown], looks)
+
+    def birth_ring(key: int) -> pygame.Surface:
+        return sprites.ring_sprite(around(key >> 5, 5), theme.ACCENT, 2 * scale, (key & 31) / 24)
+
+    if not small and (busy := units.replicating & gauged).any():
+        keys = types[busy] << 5 | (birth_shares(units[busy], scene.view.tick) * 24).astype(int)
+        stamp(canvas, keys, pixels[busy], birth_ring)
+
+    def bar(key: int) -> pygame.Surface:
+        width = int(sprites.rounded(min(max(radii[key >> 5] * 2, 10 * scale), 90 * scale)))
+        return sprites.health_bar(width, round(2 * scale), (key & 31) / _BAR_STEPS)
+
+    health = units.hp / units.max_hp
+    barred = ((health < 0.995) | chosen) & (~icons[types] | (units.vital & (not small)))
+    if barred.any():
+        keys = types[barred] << 5 | np.ceil(np.minimum(health[barred], 1) * _BAR_STEPS).astype(int)
+        above = pixels[barred]
+        above[:, 1] -= radii[types[barred]] * 1.3 + 7 * scale
+        stamp(canvas, keys, above, bar)
+
+
+def birth_shares(units: Units, tick: int) -> np.ndarray:
+    """How far along each unit's child is. Of an enemy's that is not known, and it counts as 0."""
+    ticks = units.types["replicate_ticks"][np.maximum(units.making, 0)]
+    shares = np.clip(1 - (units.birth_at - tick) / np.maximum(ticks, 1), 0, 1)
+    return shares * (units.making != NOBODY)

@@ -1,0 +1,191 @@
+"""All that is drawn of one viewer, worked out from that viewer's Views and nothing else."""
+
+import math
+from collections import deque
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fogline.game.briefing import Briefing
+from fogline.game.driver import Drawing
+from fogline.game.limits import TICKS_PER_SECOND
+from fogline.game.memory import Memory
+from fogline.game.view import NOBODY, PLAN, ROW, Units, View
+from fogline.ui import theme
+from fogline.ui.field.effects import Effects
+from fogline.ui.field.fog import Explored
+from fogline.ui.field.heat import Heat
+from fogline.ui.field.history import History
+from fogline.ui.field.terrain import Land
+from fogline.ui.theme import Color
+
+MARK_SECONDS = 0.5
+_LONGEST_STEP = 10  # ticks between two views; any longer, and the picture snaps
+_EXPLORE_EVERY = 4
+_TURN_SPEED = 14.0  # each second, of the angle that is left
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A ripple where the player has clicked."""
+
+    at: np.ndarray
+    color: Color
+    born: float
+
+
+@dataclass(frozen=True)
+class Alert:
+    text: str
+    at: np.ndarray | None
+    color: Color
+    born: float
+
+
+@dataclass(frozen=True)
+class Change:
+    """What a view shows to have happened since the one before."""
+
+    before: View
+    fired: Units
+    hurt: Units
+    dead: Units  # as they were last seen
+    born: Units
+
+
+def _blank_view(briefing: Briefing) -> View:
+    zeros, points = (0,) * len(briefing.seats), len(briefing.points)
+    rows, died, plans = np.zeros(0, ROW), np.zeros(0, np.int32), np.zeros(0, PLAN)
+    owners, progress = np.zeros(points, np.uint8), np.zeros(points, np.int32)
+    return View(briefing, -1, rows, died, plans, zeros, zeros, (), owners, progress)
+
+
+class Scene:
+    """`positions`, `headings` and `hit_at` go row for row with `view.rows`."""
+
+    def __init__(self, briefing: Briefing) -> None:
+        self.briefing = briefing
+        self.land = Land(briefing.map)
+        self.memory = Memory(briefing)
+        self.explored = Explored(briefing.map.size)
+        self.effects = Effects(briefing.map)
+        self.history = History(briefing)
+        self.heat = Heat(briefing.rules)
+        self.view = _blank_view(briefing)
+        self.positions = self._from = self._to = np.zeros((0, 2))
+        self.headings = self._aims = np.zeros(0)
+        self.hit_at = np.zeros(0)  # by the effects' clock
+        self.drawings: tuple[Drawing, ...] = ()
+        self.marks: deque[Mark] = deque(maxlen=64)
+        self.alerts: deque[Alert] = deque(maxlen=16)
+        self.time = 0.0  # real seconds, which pass in a pause too
+        self._blend = 1.0
+        self._explored_at = -_EXPLORE_EVERY
+
+    @property
+    def ghosts(self) -> Units:
+        return self.memory.ghosts
+
+    @property
+    def eyes(self) -> np.ndarray:
+        """Which rows the viewer sees through."""
+        return self.briefing.team_of[self.view.rows["player"]] == self.briefing.team
+
+    def mark(self, at: ArrayLike, color: Color = theme.ACCENT) -> None:
+        self.marks.append(Mark(np.array(at, float), color, self.time))
+
+    def alert(self, text: str, at: ArrayLike | None = None, color: Color = theme.WARN) -> None:
+        self.alerts.append(
+            Alert(text, None if at is None else np.array(at, float), color, self.time)
+        )
+
+    def feed(self, view: View, snap: bool = False) -> Change:
+        before, units = self.view, view.units
+        if view.tick < before.tick:
+            self.memory, self.explored = Memory(self.briefing), Explored(self.briefing.map.size)
+            self._explored_at = -_EXPLORE_EVERY
+        snap = snap or before.tick < 0 or not 0 < view.tick - before.tick <= _LONGEST_STEP
+        was = before.units.find(units.id)
+        known = was != NOBODY
+        old = was[known]
+        # A unit that was not in the last view starts where it is: it never slides in from the fog.
+        here = units.position
+        start = here.copy()
+        if not snap:
+            start[known] = self._to[old]
+        inward = np.divide(self.briefing.map.size, 2) - here
+        aims = np.arctan2(inward[:, 1], inward[:, 0])
+        headings, hit_at = aims.copy(), np.full(len(units), -math.inf)
+        aims[known], headings[known] = self._aims[old], self.headings[old]
+        hurt = np.zeros(len(units), bool)
+        if not snap:
+            hit_at[known] = self.hit_at[old]
+            hurt[known] = units.hp[known] < before.rows["hp"][old]
+            hit_at[hurt] = self.effects.time
+        targets = self._targets(view, here)
+        way = np.where(np.isnan(targets), here - start, targets - here)
+        turning = np.abs(way).sum(axis=1) > 0.6  # less is only a View's rounding
+        aims[turning] = np.arctan2(way[turning, 1], way[turning, 0])
+
+        dead = before.units.find(view.died)
+        shots = units.fired & ~np.isnan(targets[:, 0])
+        born = ~known & (units.parent != NOBODY) & (not snap)
+        change = Change(
+            before, units[shots], units[hurt], before.units[dead[dead != NOBODY]], units[born]
+        )
+        self.view, self._from, self._to, self.positions = view, start, here, start
+        self._aims, self.headings, self.hit_at = aims, aims.copy() if snap else headings, hit_at
+        self._blend = 0.0
+        self._remember(view, change, snap)
+        if snap:
+            self.effects.clear()
+        else:
+            self._start_effects(change, targets[shots])
+        return change
+
+    def _targets(self, view: View, here: np.ndarray) -> np.ndarray:
+        """Where each unit's target is, or has just died; NaN if it has none that is seen."""
+        targets = np.full(here.shape, np.nan)
+        aiming = np.flatnonzero(view.rows["target"] != NOBODY)
+        if len(aiming):
+            ids = view.rows["target"][aiming]
+            alive = view.units.find(ids)
+            targets[aiming[alive != NOBODY]] = here[alive[alive != NOBODY]]
+            if len(view.died):
+                gone = np.where(np.isin(ids, view.died), self.view.units.find(ids), NOBODY)
+                targets[aiming[gone != NOBODY]] = self._to[gone[gone != NOBODY]]
+        return targets
+
+    def _remember(self, view: View, change: Change, snap: bool) -> None:
+        self.history.record(view, change.dead)
+        places = [
+            units.position for units in (change.fired, change.hurt, change.dead) if len(units)
+        ]
+        self.heat.add(view.tick, np.concatenate(places) if places else self._to[:0])
+        if self.briefing.player:
+            self.memory.update(view)
+            if snap or view.tick >= self._explored_at + _EXPLORE_EVERY:
+                self._explored_at = view.tick
+                self.explored.add(view.team.position, view.team.sight)
+
+    def _start_effects(self, change: Change, targets: np.ndarray) -> None:
+        if len(change.fired):
+            self.effects.shoot(change.fired, targets)
+        if len(change.dead):
+            self.effects.explode(change.dead)
+        if len(change.born):
+            self.effects.hatch(change.born)
+
+    def advance(self, dt: float, speed: float = 1.0, blend: float | None = None) -> None:
+        """One frame. `blend`, from the last view but one (0) to the last (1), can be given."""
+        self.time += dt
+        while self.marks and self.time - self.marks[0].born > MARK_SECONDS:
+            self.marks.popleft()
+        if blend is None:
+            blend = self._blend + dt * speed * TICKS_PER_SECOND if speed else 1.0
+        self._blend = min(blend, 1.0)
+        self.positions = self._from + (self._to - self._from) * self._blend
+        turn = (self._aims - self.headings + math.pi) % math.tau - math.pi
+        self.headings = self.headings + turn * min(1.0, dt * _TURN_SPEED * (speed or 1))
+        self.effects.advance(dt * min(speed, 2.0))  # any quicker, and nobody would see them

@@ -1,0 +1,115 @@
+"""Smooth lines, rings and labels in pixels, which cost no more when they run far off the canvas."""
+
+import itertools
+import math
+from typing import Any
+
+import numpy as np
+import pygame
+
+from fogline.ui import lettering, theme
+from fogline.ui.theme import Color
+
+Pixel = Any  # two numbers: a tuple, a list or an array
+
+_HUGE = 1500  # pixels of radius, above which only the visible part of a ring is drawn
+
+
+def line(canvas: pygame.Surface, color: Color, a: Pixel, b: Pixel, width: int = 1) -> None:
+    if part := _clipped(canvas, a, b):
+        pygame.draw.aaline(canvas, color, part[0], part[1], width)
+
+
+def dashed_line(
+    canvas: pygame.Surface, color: Color, a: Pixel, b: Pixel, dash: float = 6, width: int = 1
+) -> None:
+    if part := _clipped(canvas, b, a):  # from the far end, so that dashes stand still as `a` moves
+        start, way = pygame.Vector2(part[0]), pygame.Vector2(part[1]) - part[0]
+        length = way.length()
+        for along in range(0, int(length), max(2, int(2 * dash))):
+            ends = start + way * (along / length), start + way * min(1, (along + dash) / length)
+            pygame.draw.aaline(canvas, color, *ends, width)
+
+
+def _clipped(canvas: pygame.Surface, a: Pixel, b: Pixel) -> tuple[Pixel, Pixel] | None:
+    x, y, dx, dy = float(a[0]), float(a[1]), float(b[0] - a[0]), float(b[1] - a[1])
+    enter, leave = 0.0, 1.0
+    for start, step, size in ((x, dx, canvas.width), (y, dy, canvas.height)):
+        if step:
+            low, high = (-4 - start) / step, (size + 4 - start) / step
+            enter, leave = max(enter, min(low, high)), min(leave, max(low, high))
+        elif not -4 <= start <= size + 4:
+            return None
+    if not enter < leave:
+        return None
+    return (x + dx * enter, y + dy * enter), (x + dx * leave, y + dy * leave)
+
+
+def ring(canvas: pygame.Surface, color: Color, at: Pixel, radius: float, width: int = 1) -> None:
+    if radius < 1 or not (span := _visible_span(canvas, at, radius)):
+        return
+    if radius < _HUGE:
+        pygame.draw.aacircle(canvas, color, (at[0], at[1]), radius, width)
+    else:
+        arc(canvas, color, at, radius, *span, width)
+
+
+def dashed_ring(
+    canvas: pygame.Surface, color: Color, at: Pixel, radius: float, dash: float = 6, width: int = 1
+) -> None:
+    if radius < 1 or not (span := _visible_span(canvas, at, radius)):
+        return
+    step = math.pi / max(6, min(round(math.pi * radius / dash), round(radius / 8) + 24))
+    first = math.floor(span[0] / (2 * step))
+    angles = (
+        np.arange(2 * first, 2 * first + 2 * math.ceil((span[1] - span[0]) / (2 * step))) * step
+    )
+    for a, b in _on_ring(at, radius, angles).reshape(-1, 2, 2).tolist():
+        pygame.draw.aaline(canvas, color, a, b, width)
+
+
+def arc(
+    canvas: pygame.Surface,
+    color: Color,
+    at: Pixel,
+    radius: float,
+    start: float,
+    end: float,
+    width: int = 1,
+) -> None:
+    """Part of a ring, clockwise between two angles from +x."""
+    count = min(96, 3 + int((end - start) * math.sqrt(max(radius, 1)) * 1.2))
+    for a, b in itertools.pairwise(_on_ring(at, radius, np.linspace(start, end, count)).tolist()):
+        line(canvas, color, a, b, width)
+
+
+def _on_ring(at: Pixel, radius: float, angles: np.ndarray) -> np.ndarray:
+    return np.column_stack((at[0] + radius * np.cos(angles), at[1] + radius * np.sin(angles)))
+
+
+def _visible_span(canvas: pygame.Surface, at: Pixel, radius: float) -> tuple[float, float] | None:
+    """The angles between which a ring may cross the canvas."""
+    dx, dy = canvas.width / 2 - at[0], canvas.height / 2 - at[1]
+    apart, reach = math.hypot(dx, dy), math.hypot(*canvas.size) / 2 + 4
+    if not abs(apart - radius) <= reach:
+        return None
+    if apart <= reach:
+        return 0.0, math.tau
+    towards, spread = math.atan2(dy, dx), math.asin(reach / apart)
+    return towards - spread, towards + spread
+
+
+def label(
+    canvas: pygame.Surface,
+    color: Color,
+    at: Pixel,
+    text: str,
+    scale: float = 1.0,
+    style: str = "small",
+) -> None:
+    """Plain text centred on a pixel, with a shadow so that it reads on anything."""
+    if abs(at[0]) > 20_000 or abs(at[1]) > 20_000:
+        return
+    for shift, ink in ((1, theme.BACK), (0, color)):
+        picture = lettering.render(text, style, scale, ink)
+        canvas.blit(picture, picture.get_rect(center=(at[0] + shift, at[1] + shift)))

@@ -1,0 +1,166 @@
+"""Draws the public ground: the grid, the rocks and the obstacles, sharp at any zoom."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+import pygame
+
+from fogline.game.map import Map
+from fogline.ui import theme
+from fogline.ui.field import strokes
+from fogline.ui.field.camera import Camera
+from fogline.ui.theme import Color
+
+
+class Land:
+    """A map's obstacles, arranged for drawing."""
+
+    def __init__(self, map: Map) -> None:
+        self.capsules = np.array([(*o.start, *o.end, o.radius) for o in map.obstacles]).reshape(
+            -1, 5
+        )
+        outlines = [np.array(rock) for rock in map.rocks]
+        corners = np.array([outline[0] for outline in outlines]).reshape(-1, 2)
+        depth = np.zeros(len(outlines), int)
+        for number, outline in enumerate(outlines):
+            near = np.all((corners >= outline.min(0)) & (corners <= outline.max(0)), axis=1)
+            near[number] = False
+            if near.any():
+                depth[near] += Map(map.size, rocks=(map.rocks[number],)).inside_rock(corners[near])
+        order = np.argsort(depth, kind="stable")  # a hole is painted after the rock around it
+        self.rocks = [(outlines[n], bool(depth[n] % 2)) for n in order]
+        self.bounds = np.array([(*o.min(0), *o.max(0)) for o, _ in self.rocks]).reshape(-1, 4)
+
+
+class Terrain:
+    """One viewport's picture of the ground, kept until its camera moves."""
+
+    def __init__(self) -> None:
+        self._picture = self._layer = pygame.Surface((0, 0))
+        self._key: object = None
+
+    def picture(self, land: Land, camera: Camera) -> pygame.Surface:
+        if self._key != (land, camera.key):
+            self._key = (land, camera.key)
+            if self._picture.size != camera.size:
+                self._picture, self._layer = (pygame.Surface(camera.size) for _ in range(2))
+                self._layer.set_colorkey(theme.ROCK)
+            self._paint(land, camera)
+        return self._picture
+
+    def _paint(self, land: Land, camera: Camera) -> None:
+        picture, layer, field = self._picture, self._layer, camera.field_rect
+        picture.fill(theme.BACK)
+        picture.set_clip(field)
+        layer.fill(theme.GROUND)
+        patches = _paint_rocks(layer, land, camera) + _paint_capsules(layer, land, camera)
+        _paint_grid(layer, camera)
+        tile = _hatching(max(4, round(7 * camera.scale)))
+        shift = round(float(camera.to_screen((0, 0)).sum())) % tile.width - tile.width
+        if patches:  # the layer's rock colour is see-through, and the hatching shows in it
+            across = range(shift, camera.size[0], tile.width)
+            picture.fblits(
+                [(tile, (x, y)) for x in across for y in range(0, camera.size[1], tile.height)]
+            )
+        layer.set_colorkey(theme.ROCK if patches else None)
+        picture.blit(layer, (0, 0))
+        picture.set_clip(None)
+
+
+@lru_cache(maxsize=4)
+def _hatching(step: int) -> pygame.Surface:
+    along = np.arange(step * 32)
+    stripes = (along[:, None] + along) % step == 0
+    return pygame.surfarray.make_surface(
+        np.where(stripes[..., None], theme.HATCH, theme.ROCK)
+    ).convert()
+
+
+def _paint_grid(layer: pygame.Surface, camera: Camera) -> None:
+    step = 100 * 2.0 ** math.ceil(math.log2(44 * camera.scale / (100 * camera.zoom)))
+    area = camera.area
+    xs = np.arange(math.floor(area.left / step), area.right / step + 1).astype(int)
+    ys = np.arange(math.floor(area.top / step), area.bottom / step + 1).astype(int)
+    left, top = camera.to_screen((0, 0))
+    columns = np.rint(left + xs * step * camera.zoom).astype(int)
+    rows = np.rint(top + ys * step * camera.zoom).astype(int)
+    arm = round(4 * camera.scale)
+    width, height = camera.size
+    down, along = _bar(1, height, theme.GRID), _bar(width, 1, theme.GRID)
+    upright, level = _bar(1, 2 * arm + 1, theme.MARK), _bar(2 * arm + 1, 1, theme.MARK)
+    bars = [(down, (x, 0)) for x in columns.tolist()] + [(along, (0, y)) for y in rows.tolist()]
+    for x in columns[xs % 2 == 0].tolist():
+        for y in rows[ys % 2 == 0].tolist():
+            bars += [(upright, (x, y - arm)), (level, (x - arm, y))]
+    layer.fblits(bars, pygame.BLEND_RGB_MAX)  # rock is lighter, so it hides the grid
+
+
+@lru_cache(maxsize=64)
+def _bar(width: int, height: int, color: Color) -> pygame.Surface:
+    bar = pygame.Surface((width, height))
+    bar.fill(color)
+    return bar
+
+
+def _in_view(bounds: np.ndarray, camera: Camera) -> np.ndarray:
+    area = camera.area
+    near, far = (area.left, area.top), (area.right, area.bottom)
+    return np.flatnonzero(np.all((bounds[:, :2] <= far) & (bounds[:, 2:] >= near), axis=1))
+
+
+def _paint_rocks(layer: pygame.Surface, land: Land, camera: Camera) -> int:
+    shown = _in_view(land.bounds, camera)
+    for number in shown.tolist():
+        outline, hole = land.rocks[number]
+        corners = _cropped(camera.to_screen(outline), camera.size)
+        if len(corners) > 2:
+            pygame.draw.polygon(layer, theme.GROUND if hole else theme.ROCK, corners)
+            pygame.draw.aalines(layer, theme.EDGE, True, corners)
+    return len(shown)
+
+
+def _paint_capsules(layer: pygame.Surface, land: Land, camera: Camera) -> int:
+    ends, radii = land.capsules[:, :4].reshape(-1, 2, 2), land.capsules[:, 4:]
+    shown = _in_view(np.hstack((ends.min(1) - radii, ends.max(1) + radii)), camera)
+    pixels, sizes = camera.to_screen(ends[shown]), radii[shown, 0] * camera.zoom
+    # All the edges first, so that where two overlap, no edge is left inside.
+    for color, inset in ((theme.EDGE, 0.0), (theme.ROCK, 1.2)):
+        for (a, b), radius in zip(pixels.tolist(), (sizes - inset).tolist(), strict=True):
+            if radius >= 1:
+                corners = _cropped(_capsule(a, b, radius), camera.size)
+                if len(corners) > 2:
+                    pygame.draw.polygon(layer, color, corners)
+                    pygame.draw.aalines(layer, color, True, corners)
+            elif not inset:
+                strokes.line(layer, color, a, (b[0] + 0.5, b[1]))
+    return len(shown)
+
+
+def _capsule(a: list[float], b: list[float], radius: float) -> np.ndarray:
+    half = _half_circle(min(200, 4 + int(2 * math.sqrt(radius))))
+    half = half * radius * np.exp(1j * math.atan2(b[1] - a[1], b[0] - a[0]))
+    return np.concatenate((complex(*b) + half, complex(*a) - half)).view(float).reshape(-1, 2)
+
+
+@lru_cache(maxsize=256)
+def _half_circle(count: int) -> np.ndarray:
+    return np.exp(1j * np.linspace(-math.pi / 2, math.pi / 2, count))
+
+
+def _cropped(corners: np.ndarray, size: tuple[int, int]) -> list[list[float]]:
+    """A polygon cut down to near the canvas, as filling one takes time for every row it spans."""
+    if np.abs(corners).max() > 2 * max(size):
+        for axis, sign, limit in (
+            (0, 1, -9),
+            (0, -1, size[0] + 9),
+            (1, 1, -9),
+            (1, -1, size[1] + 9),
+        ):
+            inside = sign * (corners[:, axis] - limit)
+            following, next_inside = np.roll(corners, -1, 0), np.roll(inside, -1)
+            crosses = (inside < 0) != (next_inside < 0)
+            share = inside / np.where(crosses, inside - next_inside, 1)
+            crossings = corners + (following - corners) * share[:, None]
+            corners = np.stack((corners, crossings), 1)[np.column_stack((inside >= 0, crosses))]
+    return corners.tolist()
