@@ -109,9 +109,10 @@ def _start_local(stack: ExitStack, workers: int) -> Any:
     import dask.config
     from distributed import Client, LocalCluster
 
-    stack.enter_context(dask.config.set(_LOCAL_SETTINGS))
-    scratch = tempfile.TemporaryDirectory(prefix="fogline-dask-", ignore_cleanup_errors=True)
-    stack.enter_context(dask.config.set({"temporary-directory": stack.enter_context(scratch)}))
+    scratch = stack.enter_context(
+        tempfile.TemporaryDirectory(prefix="fogline-", ignore_cleanup_errors=True)
+    )
+    stack.enter_context(dask.config.set({**_LOCAL_SETTINGS, "temporary-directory": scratch}))
     with _interrupts_held():
         cluster = LocalCluster(
             n_workers=workers,
@@ -122,6 +123,7 @@ def _start_local(stack: ExitStack, workers: int) -> Any:
             scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
             dashboard_address=None,
             memory_limit=0,
+            env={"TMPDIR": scratch},  # so that a job cut short leaves no files behind
             silence_logs=logging.CRITICAL + 1,
         )
         stack.callback(_close_local, cluster)
