@@ -33,6 +33,8 @@ def suggestion(name: str, known: Iterable[str]) -> str:
 
 def match_name(name: str, known: Iterable[str], what: str) -> str:
     """The one of `known` that `name` means, whatever its letter case and surrounding space."""
+    if isinstance(known, dict) and name in known:
+        return name
     choices = list(known)
     if name in choices:
         return name

@@ -5,6 +5,7 @@ QUARTER = 0.25  # a View's lengths and hit points are multiples of this
 
 MAX_PLAYERS = 8
 MAX_UNITS = 100_000
+MAX_ID = 4_000_000  # units that one match may ever hold, the dead included
 MAX_TYPES = 255
 MAX_OBSTACLES = 20_000  # capsules, counting each edge of a rock
 MAX_POINTS = 64

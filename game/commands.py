@@ -1,0 +1,133 @@
+"""An order as kernels take it, one record for each unit, checked against its sender's View alone.
+
+Since the check reads nothing else, a refusal cannot tell a hidden unit from a made-up one.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from fogline.base.errors import InputError
+from fogline.base.kernel import kernel, leaf
+from fogline.game.limits import MAX_LENGTH
+from fogline.game.orders import Kind, Order, Reason, Refusal
+from fogline.game.view import NOBODY, View
+
+COMMAND = np.dtype(
+    [
+        ("x", "f8"),
+        ("y", "f8"),
+        ("unit", "i8"),  # an id
+        ("target", "i8"),
+        ("heading", "i8"),
+        ("row", "i4"),  # the unit's place in the View
+        ("target_row", "i4"),
+        ("type", "i2"),
+        ("kind", "u1"),
+        ("refusal", "u1"),  # a `Reason`, or 0
+    ],
+    align=True,
+)
+
+# The 256 headings as vectors. Rounding makes the axes exact and the table the same everywhere.
+_ANGLES = np.arange(256) * (2 * np.pi / 256)
+DIRECTIONS = np.round(np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)]), 12) + 0.0
+
+_UNKNOWN_TYPE = -2
+
+
+def commands_for(order: Order, view: View) -> np.ndarray:
+    """The order's `COMMAND` records, with `refusal` set where the View rules one out."""
+    briefing, rules = view.briefing, view.briefing.rules
+    commands = np.zeros(len(order.units), COMMAND)
+    commands["unit"] = order.units
+    if order.to is not None:
+        commands["x"], commands["y"] = order.to.T
+    if order.line_to is not None and not np.all(np.abs(order.line_to) <= MAX_LENGTH):
+        commands["x"] = np.nan
+    if order.target is not None:
+        commands["target"] = order.target
+    if order.heading is not None:
+        commands["heading"] = order.heading
+    try:
+        child = NOBODY if order.type is None else rules.index(order.type)
+    except InputError:
+        child = _UNKNOWN_TYPE
+    tables = (briefing.team_of, rules.table, rules.can_make, rules.default_child)
+    _check(commands, int(order.kind), child, view.rows, view.player, *tables)
+    return commands
+
+
+def refusals_in(commands: np.ndarray, kind: Kind) -> list[Refusal]:
+    """One refusal for each reason that occurs."""
+    reasons = commands["refusal"]
+    if not np.count_nonzero(reasons):
+        return []
+    # Ids are 32 bits on the wire; any that does not fit is as made-up as NOBODY.
+    ids = np.where((commands["unit"] < 0) | (commands["unit"] >= 2**31), NOBODY, commands["unit"])
+    return [
+        Refusal(kind, Reason(reason), tuple(ids[reasons == reason].tolist()))
+        for reason in sorted(set(reasons.tolist()) - {0})
+    ]
+
+
+@kernel
+def _check(
+    commands: np.ndarray,
+    kind: int,
+    child: int,
+    rows: np.ndarray,
+    player: int,
+    team_of: np.ndarray,
+    types: np.ndarray,
+    can_make: np.ndarray,
+    default_child: np.ndarray,
+) -> None:
+    for k in range(len(commands)):
+        command = commands[k]
+        command.kind, command.row = kind, _row_of(rows, command.unit)
+        if command.row == NOBODY:
+            command.refusal = Reason.UNKNOWN_UNIT.value
+            continue
+        row = rows[command.row]
+        if row.player != player:
+            command.refusal = Reason.NOT_YOURS.value
+        elif kind == Kind.FIRE.value or kind == Kind.ATTACK.value:  # noqa: SIM109
+            command.target_row = _row_of(rows, command.target)
+            if command.target_row == NOBODY:
+                command.refusal = Reason.UNKNOWN_UNIT.value
+            elif team_of[rows[command.target_row].player] == team_of[player]:
+                command.refusal = Reason.FRIENDLY.value
+            elif not types[row.type].armed:
+                command.refusal = Reason.UNARMED.value
+        elif kind == Kind.REPLICATE.value:
+            command.type = default_child[row.type] if child == NOBODY else child
+            if command.type < 0 or not can_make[row.type, command.type]:
+                command.refusal = Reason.CANNOT_MAKE.value
+        elif not _in_range(command):
+            command.refusal = Reason.BAD_VALUE.value
+        elif types[row.type].speed == 0.0 and not _for_buildings(kind):
+            command.refusal = Reason.IMMOBILE.value
+
+
+@leaf
+def _in_range(command: Any) -> bool:
+    near = abs(command.x) <= MAX_LENGTH and abs(command.y) <= MAX_LENGTH  # which NaN is not
+    return near and 0 <= command.heading <= 255
+
+
+@leaf
+def _for_buildings(kind: int) -> bool:
+    return (kind == Kind.STOP.value) | (kind == Kind.HOLD.value) | (kind == Kind.RALLY.value)
+
+
+@leaf
+def _row_of(rows: np.ndarray, wanted: int) -> int:
+    if len(rows) == 0:
+        return NOBODY
+    low, size = 0, len(rows)
+    while size > 1:
+        half = size >> 1
+        low += half * (rows[low + half].id <= wanted)
+        size -= half
+    return low if rows[low].id == wanted else NOBODY

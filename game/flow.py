@@ -1,0 +1,155 @@
+"""Flow fields over the atlas: the nearest reachable spot to a goal, and the way there."""
+
+import numpy as np
+
+from fogline.base.kernel import inner, leaf
+from fogline.game.atlas import ELBOW, NO_CELL, Atlas, cell_at, neighbour
+from fogline.game.geometry import norm
+from fogline.game.ground import Ground, is_clear, obstacle_time
+from fogline.game.sorting import fill, indices
+
+FAR = 2**30
+_STRAIGHT, _DIAGONAL = 5, 7
+_CROWDED = 30  # what a cell under a standing unit costs, in open cells
+_RING = 512  # more than the dearest step
+_SIGHTLINE = 40  # cells
+
+
+@inner
+def nearest_node(atlas: Atlas, ground: Ground, gauge: int, x: float, y: float, region: int) -> int:
+    """The nearest node of a region (0 for any), or NO_CELL. One in plain view comes first."""
+    column, row = int(x / atlas.cell), int(y / atlas.cell)
+    best, least = NO_CELL, np.inf
+    for ring in range(max(atlas.columns, atlas.rows) + 1):
+        if (ring - 1) * atlas.cell > least and (ring > 2 or least < np.inf):
+            break
+        for dy in range(-ring, ring + 1):
+            for dx in range(-ring, ring + 1, 1 if abs(dy) == ring else 2 * ring):
+                at = cell_at(atlas, column + dx, row + dy)
+                if at == NO_CELL or atlas.regions[gauge, at] == 0:
+                    continue
+                node = atlas.nodes[at]
+                apart = norm(node.x - x, node.y - y)
+                if apart < least and (region == 0 or atlas.regions[gauge, at] == region):
+                    radius = atlas.radii[gauge] - 0.2
+                    if ring > 3 or not is_clear(ground, node.x, node.y, x, y, radius):
+                        apart += 4.0 * atlas.cell
+                    if apart < least:
+                        best, least = at, apart
+    return best
+
+
+@inner
+def settle_goal(
+    atlas: Atlas, ground: Ground, gauge: int, start: int, x: float, y: float
+) -> tuple[float, float, int]:
+    """The reachable spot nearest to a goal, from the node `start`, and a node in view of it.
+
+    That node is a round-numbered one where possible, so that like goals share a field.
+    """
+    radius, region = atlas.radii[gauge], atlas.regions[gauge, start]
+    at = nearest_node(atlas, ground, gauge, x, y, region)
+    node = atlas.nodes[at]
+    time = obstacle_time(ground, node.x, node.y, x - node.x, y - node.y, radius + ELBOW)
+    if time < 1.0:
+        x, y = node.x + (x - node.x) * time, node.y + (y - node.y) * time
+    shared = cell_at(atlas, at % atlas.columns // 4 * 4 + 2, at // atlas.columns // 4 * 4 + 2)
+    if shared != NO_CELL and atlas.regions[gauge, shared] == region:
+        node = atlas.nodes[shared]
+        if is_clear(ground, node.x, node.y, x, y, radius + 4.0):
+            at = shared
+    return x, y, at
+
+
+@inner
+def cached_field(atlas: Atlas, gauge: int, goal: int) -> np.ndarray:
+    key = goal * len(atlas.radii) + gauge
+    slot = (key * 2654435761 >> 12) % len(atlas.field_keys)
+    if atlas.field_keys[slot] != key:
+        flood(atlas, gauge, goal, atlas.fields[slot], indices(0))
+        atlas.field_keys[slot] = key
+    return atlas.fields[slot]
+
+
+@inner
+def flood(atlas: Atlas, gauge: int, goal: int, field: np.ndarray, crowded: np.ndarray) -> None:
+    """Fills `field` with the cost from each cell to `goal`, by Dijkstra with a ring of buckets.
+
+    Cells beside a wall cost double, which keeps routes off corners. `crowded` may be empty.
+    """
+    buckets, queued, after = indices(_RING), indices(8 * len(field)), indices(8 * len(field))
+    fill(field, FAR)
+    fill(buckets, -1)
+    field[goal], buckets[0], queued[0], after[0] = 0, 0, goal, -1
+    made, done, cost = 1, 0, 0
+    tight = atlas.radii[gauge] + atlas.cell
+    while done < made:
+        entry = buckets[cost & _RING - 1]
+        if entry < 0:
+            cost += 1
+            continue
+        buckets[cost & _RING - 1], at = after[entry], queued[entry]
+        done += 1
+        if field[at] != cost:
+            continue
+        weight = _CROWDED if len(crowded) and crowded[at] else 1 + (atlas.nodes[at].room < tight)
+        for d in range(8):
+            to, total = neighbour(atlas, at, d), cost + weight * (_DIAGONAL if d & 1 else _STRAIGHT)
+            if atlas.links[gauge, at] >> d & 1 and total < field[to]:
+                field[to], queued[made], after[made] = total, to, buckets[total & _RING - 1]
+                buckets[total & _RING - 1] = made
+                made += 1
+
+
+@leaf
+def downhill(atlas: Atlas, gauge: int, field: np.ndarray, at: int) -> int:
+    """The next cell on the way, or `at` itself at the end."""
+    best = at
+    for d in range(8):
+        if atlas.links[gauge, at] >> d & 1 and field[neighbour(atlas, at, d)] < field[best]:
+            best = neighbour(atlas, at, d)
+    return best
+
+
+@inner
+def waypoint(
+    atlas: Atlas,
+    ground: Ground,
+    gauge: int,
+    field: np.ndarray,
+    crowded: np.ndarray,
+    start: int,
+    x: float,
+    y: float,
+) -> int:
+    """The farthest node down the field that a unit at (x, y), by node `start`, can walk straight to."""
+    way, count = indices(_SIGHTLINE), 1
+    way[0] = start
+    while count < _SIGHTLINE:
+        way[count] = downhill(atlas, gauge, field, way[count - 1])
+        if way[count] == way[count - 1]:
+            break
+        count += 1
+    k = count - 1
+    while k > 0:
+        node = atlas.nodes[way[k]]
+        radius = atlas.radii[gauge] + (1.0 if k > 3 else -0.3)
+        if is_clear(ground, x, y, node.x, node.y, radius) and (
+            k <= 1 or not crosses(atlas, crowded, x, y, node.x, node.y)
+        ):
+            return way[k]
+        k = k * 3 // 4
+    node = atlas.nodes[start]
+    return way[min(1, count - 1)] if norm(node.x - x, node.y - y) < 1.0 else start
+
+
+@leaf
+def crosses(atlas: Atlas, crowded: np.ndarray, ax: float, ay: float, bx: float, by: float) -> bool:
+    """Whether a line, past its first cell, runs over a crowded one."""
+    steps = int(2.0 * norm(bx - ax, by - ay) / atlas.cell) if len(crowded) else 0
+    for step in range(2, steps):
+        x, y = ax + (bx - ax) * step / steps, ay + (by - ay) * step / steps
+        at = cell_at(atlas, int(x / atlas.cell), int(y / atlas.cell))
+        if at != NO_CELL and crowded[at]:
+            return True
+    return False

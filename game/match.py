@@ -1,0 +1,253 @@
+"""A match with no I/O and no clock: orders go in, the world steps, and each player gets a View."""
+
+import hashlib
+from collections import defaultdict
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from fogline.base.errors import InputError
+from fogline.game import snapshot
+from fogline.game.briefing import Ending, Result
+from fogline.game.commands import commands_for, refusals_in
+from fogline.game.orders import Order, Refusal
+from fogline.game.pilot import Pilot
+from fogline.game.routes import Routes
+from fogline.game.scenario import Cue, Placement, Scenario
+from fogline.game.seeds import derive
+from fogline.game.view import NOBODY, PLAN, View
+from fogline.game.viewer import Viewer
+from fogline.game.world import World
+
+_CHECKED = ("uid", "player", "type", "x", "y", "hp", "mode", "loaded_at", "making", "birth_at")
+
+
+class Match:
+    """With `endless` nobody wins. Without `idle_fire` a unit does nothing until it is ordered."""
+
+    def __init__(
+        self, scenario: Scenario, *, endless: bool = False, idle_fire: bool = True
+    ) -> None:
+        self.scenario, self.endless, self.idle_fire = scenario, endless, idle_fire
+        self.world = World(scenario, endless=endless)
+        self.result: Result | None = None
+        self.last_inputs: tuple[tuple[int, Order | Ending], ...] = ()
+        self.inputs: list[tuple[int, Order | Ending]] = []  # for the next step
+        self.refusals: dict[int, list[Refusal]] = {}
+        self.viewers = {seat.team: Viewer(seat.team) for seat in scenario.seats}
+        self._viewer_of = {0: Viewer(0)} | {s.player: self.viewers[s.team] for s in scenario.seats}
+        self._briefings = {player: scenario.briefing(player) for player in self._viewer_of}
+        routes = Routes(scenario.map, scenario.rules)
+        self.pilots = {
+            player: Pilot(briefing, routes, derive(scenario.seed, "pilot", player), idle_fire)
+            for player, briefing in self._briefings.items()
+            if player
+        }
+        self._views: dict[int, View] = {}
+        self._uids = {unit.name: uid for uid, unit in enumerate(scenario.units) if unit.name}
+        self._cues: dict[int, list[Cue]] = defaultdict(list)
+        for cue in scenario.script:
+            self._cues[cue.tick].append(cue)
+        self._look()
+
+    @property
+    def tick(self) -> int:
+        return self.world.tick
+
+    def give(self, player: int, order: Order) -> None:
+        """The order acts in the next step. Its ids are those of the player's present View."""
+        if not isinstance(order, Order):
+            raise InputError(f"an order must be an Order, not {type(order).__name__}")
+        self.inputs.append((self._seated(player), order))
+
+    def resign(self, player: int, forfeit: bool = False) -> None:
+        self.inputs.append((self._seated(player), Ending.FORFEIT if forfeit else Ending.RESIGN))
+
+    def step(self) -> None:
+        """One tick. Once there is a `result`, it does nothing."""
+        if self.result is not None:
+            return
+        self.last_inputs, self.inputs = tuple(self.inputs), []
+        refusals: dict[int, list[Refusal]] = defaultdict(list)
+        leaving: dict[int, Ending] = {}
+        views = {player: self.view(player) for player in self.pilots}
+        for player, given in (*self._scripted(), *self.last_inputs):
+            if isinstance(given, Ending):
+                leaving[player] = given
+            elif len(given.units):
+                refusals[player] += self._dispatch(given, views[player])
+        for player, pilot in self.pilots.items():
+            if len(commands := pilot.steer(views[player])):
+                self.world.obey(commands, self._viewer_of[player].slots)
+                refusals[player] += pilot.hear(commands)
+        self.refusals = refusals
+        self.world.step(leaving)
+        self._look()
+        if not self.endless:
+            self.result = self._judge()
+
+    def view(self, player: int) -> View:
+        """All that one player is told about the present tick."""
+        if player not in self._views:
+            self._views[player] = self._make_view(player and self._seated(player))
+        return self._views[player]
+
+    def truth(self) -> View:
+        """A View of everything, with the world's own ids. Never send it to a seated player."""
+        return self.view(0)
+
+    def ids_for(self, player: int) -> np.ndarray:
+        """For each row of `truth()`, the id that a player knows it by, or -1 if never seen."""
+        return self._viewer_of[self._seated(player)].id_of[self.truth().rows["id"]]
+
+    def paths(self, player: int) -> dict[int, np.ndarray]:
+        """By the player's ids, the way that the pilot means to take each travelling unit."""
+        return self.pilots[self._seated(player)].paths(self.view(player))
+
+    def checksum(self) -> str:
+        """Eight hex digits over the exact state of the world."""
+        world = self.world
+        units = world.units[world.units["alive"]]
+        columns = (world.funds, world.scores, world.points["owner"], world.progress)
+        digest = hashlib.blake2b(str(world.tick).encode(), digest_size=4)
+        for column in (*columns, *(units[name] for name in _CHECKED)):
+            digest.update(column.astype("<f8").tobytes())
+        return digest.hexdigest()
+
+    def snapshot(self) -> dict[str, Any]:
+        """The state between two ticks, as plain data for msgpack. Orders just given are left out."""
+        return snapshot.save(self)
+
+    @classmethod
+    def restore(cls, scenario: Scenario, data: object, source: str = "snapshot") -> "Match":
+        """The match that `snapshot` saved. Damaged data raises `InputError`."""
+        match = cls(scenario, **snapshot.options(data, source))
+        snapshot.load(match, data, source)
+        match._look()
+        match.result = None if match.endless or not match.tick else match._judge()
+        return match
+
+    def copy(self) -> "Match":
+        """An independent match that plays on exactly as this one would."""
+        twin = snapshot.clone(self)
+        twin._viewer_of = {0: Viewer(0)} | {
+            s.player: twin.viewers[s.team] for s in self.scenario.seats
+        }
+        twin._views = dict(self._views)
+        return twin
+
+    def to_scenario(self) -> Scenario:
+        """The living units as they stand, as the start of a new match with no script."""
+        types, placed = self.scenario.rules.types, self.scenario.units
+        units = np.sort(self.world.units[self.world.units["alive"]], order="uid")
+        placements = tuple(
+            Placement(
+                player,
+                types[kind].name,
+                (x, y),
+                placed[uid].name if uid < len(placed) else None,
+                hp if hp < types[kind].hp else None,
+            )
+            for uid, player, kind, x, y, hp in units[list(_CHECKED[:6])].tolist()
+        )
+        return replace(self.scenario, units=placements, script=())
+
+    def _seated(self, player: int) -> int:
+        if player not in self.pilots:
+            raise InputError(f"player {player} has no seat in this match")
+        return player
+
+    def _dispatch(self, order: Order, view: View) -> list[Refusal]:
+        commands = commands_for(order, view)
+        pilot = self.pilots[view.player]
+        if order.for_pilot:
+            pilot.accept(order, commands, view)
+        else:
+            self.world.obey(commands, self._viewer_of[view.player].slots)
+            pilot.release(commands, view)
+        return refusals_in(commands, order.kind)
+
+    def _scripted(self) -> list[tuple[int, Order]]:
+        """This tick's cues as their owners would give them: a unit out of sight has no id."""
+        orders = []
+        for cue in self._cues.get(self.tick, ()):
+            uids = np.array([self._uids[name] for name in cue.units], int)
+            owners = np.array([self.scenario.units[uid].player for uid in uids])
+            for player in sorted(set(owners.tolist())):
+                id_of, target = self._viewer_of[player].id_of, None
+                if cue.target is not None:
+                    target = int(id_of[self._uids[cue.target]])
+                    target = NOBODY if self.view(player).units.find(target) == NOBODY else target
+                order = Order(
+                    cue.kind,
+                    id_of[uids[owners == player]],
+                    to=cue.to,
+                    target=target,
+                    heading=cue.heading,
+                    type=cue.type,
+                    line_to=cue.line_to,
+                    queue=cue.queue,
+                    repeat=cue.repeat,
+                )
+                orders.append((player, order))
+        return orders
+
+    def _look(self) -> None:
+        self._views = {}
+        for viewer in self.viewers.values():
+            viewer.look_at(self.world)
+
+    def _make_view(self, player: int) -> View:
+        world, viewer, seats = self.world, self._viewer_of[player], self.scenario.seats
+        if player:
+            plans = self.pilots[player].plans(viewer.rows)
+            progress = world.progress[viewer.team].copy()
+        else:
+            viewer.look_at(world)
+            plans, progress = self._all_plans(), world.progress.max(axis=0)
+        funds, scores = world.funds.tolist(), world.scores.tolist()
+        return View(
+            self._briefings[player],
+            world.tick,
+            viewer.rows,
+            viewer.died,
+            plans,
+            tuple([funds[s.player] if viewer.team in (0, s.team) else 0 for s in seats]),
+            tuple([scores[s.team] for s in seats]),
+            tuple(sorted(world.out)),
+            world.points["owner"].copy(),
+            progress,
+            tuple(self.refusals.get(player, ())),
+        )
+
+    def _all_plans(self) -> np.ndarray:
+        """Every player's plans, by uid."""
+        parts = [self.view(player).plans for player in self.pilots]
+        merged, at = np.zeros(sum(map(len, parts)), PLAN), 0
+        for player, plans in zip(self.pilots, parts, strict=True):
+            viewer = self._viewer_of[player]
+            uid_of = np.full(viewer.next_id + 1, NOBODY, np.int32)  # the last answers for NOBODY
+            uid_of[viewer.id_of] = np.arange(len(viewer.id_of))
+            uid_of[NOBODY] = NOBODY
+            part = merged[at : at + len(plans)]
+            part[:] = plans
+            part["unit"], part["target"] = uid_of[plans["unit"]], uid_of[plans["target"]]
+            at += len(plans)
+        return merged.take(np.argsort(merged["unit"], kind="stable"))
+
+    def _judge(self) -> Result | None:
+        world, rules = self.world, self.scenario.rules
+        if world.out and len(left := world.teams_left()) < min(2, len(self.viewers)):
+            return self._won_by(left, next(reversed(world.out.values())))
+        scored = rules.score_to_win and max(world.scores.tolist()) >= rules.score_to_win
+        if scored or 0 < rules.time_limit <= world.tick:
+            best = max(world.scores[team] for team in world.teams_left())
+            leaders = [team for team in world.teams_left() if world.scores[team] == best]
+            return self._won_by(leaders, Ending.POINTS if scored else Ending.TIME)
+        return None
+
+    def _won_by(self, teams: list[int], reason: Ending) -> Result:
+        team = teams[0] if len(teams) == 1 else None
+        winners = tuple(seat.player for seat in self.scenario.seats if seat.team == team)
+        return Result(team, winners, reason, self.tick)

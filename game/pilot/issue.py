@@ -1,0 +1,84 @@
+"""Writes what the pilot has decided as the world's five orders."""
+
+from typing import Any
+
+import numpy as np
+
+from fogline.base.kernel import kernel, leaf
+from fogline.game.dice import roll
+from fogline.game.geometry import norm
+from fogline.game.orders import Kind
+from fogline.game.pilot.mind import FIXED, MOVER
+from fogline.game.view import NOBODY
+
+MOST_A_UNIT = 3  # commands in one tick
+_NUDGE = 0.15  # a unit at rest ignores a smaller push
+
+
+@kernel
+def issue(
+    commands: np.ndarray,
+    bodies: np.ndarray,
+    rows: np.ndarray,
+    types: np.ndarray,
+    minds: np.ndarray,
+    queues: np.ndarray,
+    funds: int,
+    key: np.ndarray,
+    tick: int,
+) -> int:
+    """Fills `commands`, and returns how many there are."""
+    count, first = 0, NOBODY
+    for r in range(len(rows)):
+        body, row, mind = bodies[r], rows[r], minds[rows[r].id]
+        if not body.led:
+            continue
+        doing = queues[row.id, 0].kind if mind.count else 0
+        step, stopped = norm(body.dx, body.dy), False
+        bypassed = mind.ordered_at == tick + 1  # by an order that the View does not show yet
+        if doing == Kind.WANDER.value:
+            if not row.moving or mind.waiting == 0:
+                _begin(commands[count], Kind.HEAD.value, r, row)
+                commands[count].heading, mind.waiting = int(roll(key, tick, row.id) * 256.0), 1
+                count += 1
+        elif body.role != FIXED and step > (0.0 if body.role == MOVER else _NUDGE):
+            _step(commands[count], r, row, body, step, mind)
+            count += 1
+        elif row.moving or (bypassed and doing != Kind.GO.value):
+            _begin(commands[count], Kind.STOP.value, r, row)
+            count, stopped = count + 1, True
+        if body.aim != NOBODY and (stopped or rows[body.aim].id != row.target):
+            _begin(commands[count], Kind.FIRE.value, r, row)
+            commands[count].target_row = body.aim
+            count += 1
+        if doing == Kind.REPLICATE.value:
+            mind.waiting += 1
+            if first == NOBODY or mind.waiting > minds[rows[first].id].waiting:
+                first = r
+
+    # Whoever has waited longest is paid for first, or cheap children would starve dear ones.
+    for k in range(len(rows) if first != NOBODY else 0):
+        r = (first + k) % len(rows)
+        intent = queues[rows[r].id, 0]
+        if bodies[r].led and minds[rows[r].id].count and intent.kind == Kind.REPLICATE.value:
+            cost = types[intent.type].cost
+            if cost <= max(funds, 0):
+                _begin(commands[count], Kind.REPLICATE.value, r, rows[r])
+                commands[count].type = intent.type
+                count += 1
+            funds -= cost
+    return count
+
+
+@leaf
+def _begin(command: Any, kind: int, r: int, row: Any) -> None:
+    command.kind, command.row, command.unit, command.refusal = kind, r, row.id, 0
+
+
+@leaf
+def _step(command: Any, r: int, row: Any, body: Any, step: float, mind: Any) -> None:
+    """A full step aims well past its end. The unit then shows as moving, and rounding bends it less."""
+    last = norm(mind.way_x - body.x, mind.way_y - body.y) <= body.speed + 0.25
+    far = 16.0 if step > 0.97 * body.speed and not last else 1.0
+    _begin(command, Kind.MOVE.value, r, row)
+    command.x, command.y = body.x + body.dx * far, body.y + body.dy * far

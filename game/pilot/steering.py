@@ -1,0 +1,182 @@
+"""Bends the wanted steps so that units flow around each other, since a touch would stop both.
+
+Two units cannot meet within a tick if, along the line between them, they close by less than their
+gap. Each near pair and each near wall gives one such limit, and the steps are relaxed against all
+of them in turn. Units at rest give way; those that hold, and other players' units, do not.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from fogline.base.kernel import inner, kernel, leaf
+from fogline.game.atlas import ELBOW
+from fogline.game.geometry import from_capsule, norm
+from fogline.game.ground import Ground, cells_around, listed
+from fogline.game.pairs import overlapping_pairs
+from fogline.game.pilot.mind import FIXED, MOVER, YIELDING
+from fogline.game.sorting import reals
+
+_MARGIN = 3.0  # that units keep between them, or less if they are small
+_PASSES = 16
+_OPENING = 0.3  # of a missing margin, won back in each tick
+_KEEP_RIGHT = 0.6  # the sine of the turn away from oncoming traffic
+_WALLS = 6  # the most that limit one unit
+
+# The step of a, less that of b, may go at most `most` along (nx, ny). For a wall, b is a.
+_LIMIT = np.dtype(
+    [
+        *((name, "f8") for name in ("nx", "ny", "most", "share_a", "share_b")),
+        ("a", "i4"),
+        ("b", "i4"),
+    ]
+)
+
+
+@kernel
+def avoid(bodies: np.ndarray, rows: np.ndarray, minds: np.ndarray, ground: Ground) -> None:
+    """Turns each led body's wanted step into one that should touch nothing."""
+    count = len(bodies)
+    x, y, bound = reals(count), reals(count), reals(count)
+    for r in range(count):
+        body = bodies[r]
+        step = norm(body.dx, body.dy) if body.role == FIXED else body.speed
+        x[r], y[r], bound[r] = body.x, body.y, body.radius + step + 0.5 * _MARGIN
+        body.ahead = np.inf
+        minds[rows[r].id].blocked = False
+    order, pairs, found = overlapping_pairs(x, y, bound, count)
+    limits = np.empty(found + (_WALLS + 4) * count, _LIMIT)
+    made = 0
+    for k in range(found):
+        a, b = order[pairs[2 * k]], order[pairs[2 * k + 1]]
+        if bodies[a].role != FIXED or bodies[b].role != FIXED:
+            limit = limits[made]
+            gap = _limit_pair(limit, a, b, bodies[a], bodies[b])
+            _look_ahead(bodies[a], bodies[b], b, limit.nx, limit.ny, gap, minds[rows[a].id])
+            _look_ahead(bodies[b], bodies[a], a, -limit.nx, -limit.ny, gap, minds[rows[b].id])
+            made += 1
+    for r in range(count):
+        body = bodies[r]
+        if body.role == FIXED:
+            body.dx, body.dy = 0.0, 0.0
+            continue
+        if body.role == MOVER and body.turn != 0.0:
+            cosine = math.sqrt(1.0 - body.turn * body.turn)
+            dx, dy = body.dx, body.dy
+            body.dx, body.dy = dx * cosine - dy * body.turn, dy * cosine + dx * body.turn
+        made = _limit_walls(limits, made, r, body, ground)
+    for _ in range(_PASSES):
+        if _relax(bodies, limits, made) < 0.05:
+            break
+
+
+@leaf
+def _limit_pair(limit: Any, a: int, b: int, first: Any, second: Any) -> float:
+    """Sets the limit between two units, and gives their gap."""
+    apart = max(norm(second.x - first.x, second.y - first.y), 1e-9)
+    nx, ny = (second.x - first.x) / apart, (second.y - first.y) / apart
+    gap = apart - first.radius - second.radius
+    margin = min(_MARGIN, 0.3 * (first.radius + second.radius) + ELBOW)
+    most = gap - (0.0 if first.aim == b or second.aim == a else margin)
+    if most < 0.0:
+        most *= _OPENING * (first.role == MOVER or second.role == MOVER)
+    push_a, push_b = first.dx * nx + first.dy * ny, -(second.dx * nx + second.dy * ny)
+    weight_a, weight_b = _readiness(first, push_a), _readiness(second, push_b)
+    if first.role == FIXED or second.role == FIXED:
+        coming = max(push_a if first.role == FIXED else push_b, 0.0)
+        most = min(most, max(most - coming, 0.0))  # it waits for one who comes, and does not flee
+    limit.a, limit.b, limit.nx, limit.ny, limit.most = a, b, nx, ny, most
+    limit.share_a = weight_a / (weight_a + weight_b)
+    limit.share_b = 1.0 - limit.share_a
+    return gap
+
+
+@leaf
+def _readiness(body: Any, push: float) -> float:
+    """How much of a conflict a unit takes on. Whoever pushes takes more, so no crush builds up."""
+    if body.role == FIXED:
+        return 0.0
+    return 1.0 if body.role == YIELDING else 0.5 + 1.5 * max(push, 0.0) / body.speed
+
+
+@leaf
+def _look_ahead(
+    body: Any, other: Any, row: int, nx: float, ny: float, gap: float, mind: Any
+) -> None:
+    """Turns a mover away from the nearest unit in its way, or has one at rest step aside."""
+    if body.role != MOVER or body.aim == row:
+        return
+    step = max(norm(body.dx, body.dy), 1e-9)
+    wx, wy = body.dx / step, body.dy / step
+    forward, right = wx * nx + wy * ny, wx * ny - wy * nx
+    if forward < 0.3 or gap > step + 2.0 * _MARGIN:
+        return
+    side = -1.0 if right > 0.05 else 1.0
+    if other.role == YIELDING:
+        shove = 0.5 * forward * forward * min(other.speed, step)
+        other.dx, other.dy = side * wy * shove, -side * wx * shove
+        return
+    mind.blocked |= other.role == FIXED
+    oncoming = other.dx * wx + other.dy * wy < -0.3 * other.speed - 0.1
+    if gap < body.ahead and (oncoming or other.role == FIXED) and step > 0.9 * body.speed:
+        body.ahead = gap
+        if oncoming:
+            body.turn = (-1.0 if right > 0.5 else 1.0) * _KEEP_RIGHT * forward
+        else:
+            body.turn = side * 0.9 * forward
+
+
+@inner
+def _limit_walls(limits: np.ndarray, made: int, r: int, body: Any, ground: Ground) -> int:
+    near = body.radius + body.speed + ELBOW
+    for side in range(4):
+        nx, ny = (side == 0) - (side == 1) + 0.0, (side == 2) - (side == 3) + 0.0
+        apart = (ground.width - body.x, body.x, ground.height - body.y, body.y)[side]
+        if apart < near:
+            _limit_wall(limits[made], r, body, nx, ny, apart)
+            made += 1
+    first = made
+    left, right, top, bottom = cells_around(ground, body.x, body.y, body.x, body.y, near)
+    for row in range(top, bottom):
+        for k in listed(ground, row, left, right):
+            capsule = ground.capsules[ground.items[k]]
+            dx, dy = from_capsule(capsule, body.x, body.y)
+            apart = max(norm(dx, dy), 1e-9)
+            if apart - capsule.radius < near and made < first + _WALLS:
+                _limit_wall(limits[made], r, body, -dx / apart, -dy / apart, apart - capsule.radius)
+                new = True
+                for j in range(first, made):
+                    new &= limits[j].nx != limits[made].nx or limits[j].most != limits[made].most
+                made += new
+    return made
+
+
+@leaf
+def _limit_wall(limit: Any, r: int, body: Any, nx: float, ny: float, apart: float) -> None:
+    most = apart - body.radius - ELBOW
+    limit.a, limit.b, limit.nx, limit.ny, limit.share_a, limit.share_b = r, r, nx, ny, 1.0, 0.0
+    limit.most = most if body.role == MOVER else max(most, 0.0)
+
+
+@leaf
+def _relax(bodies: np.ndarray, limits: np.ndarray, count: int) -> float:
+    """One pass, with the walls last. Gives the worst excess that it met."""
+    worst = 0.0
+    for k in range(count):
+        limit = limits[k]
+        a, b = bodies[limit.a], bodies[limit.b]
+        closing = a.dx * limit.nx + a.dy * limit.ny
+        closing -= (b.dx * limit.nx + b.dy * limit.ny) * (limit.a != limit.b)
+        excess = max(closing - limit.most, 0.0)
+        worst = max(worst, excess)
+        a.dx -= limit.nx * excess * limit.share_a
+        a.dy -= limit.ny * excess * limit.share_a
+        b.dx += limit.nx * excess * limit.share_b
+        b.dy += limit.ny * excess * limit.share_b
+    for r in range(len(bodies)):
+        body = bodies[r]
+        if body.dx * body.dx + body.dy * body.dy > body.speed * body.speed * 1.0001:
+            scale = body.speed / norm(body.dx, body.dy)
+            body.dx, body.dy = body.dx * scale, body.dy * scale
+    return worst

@@ -1,0 +1,192 @@
+"""Takes one unit toward a place: straight where the way is clear, else along a flow field."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fogline.base.kernel import inner, kernel, leaf
+from fogline.game.atlas import ELBOW, NO_CELL, Atlas, cell_at
+from fogline.game.dice import roll
+from fogline.game.flow import cached_field, crosses, flood, nearest_node, settle_goal, waypoint
+from fogline.game.geometry import norm
+from fogline.game.ground import Ground, is_clear
+from fogline.game.pilot.mind import MOVER
+from fogline.game.sorting import fill, indices
+
+_REPLAN = 8  # ticks between looks at the way ahead
+_PROGRESS = 0.3  # of a step: less than this is a stall
+_STUCK = 20
+_DETOUR_AFTER, _DETOUR_FOR = 8, 240
+_DETOURS_A_TICK = 3
+_REMEMBERED = 600  # ticks for which a standing unit that has left sight is still walked around
+
+
+class Detours(NamedTuple):
+    """One tick's flow fields around standing units."""
+
+    keys: np.ndarray
+    fields: np.ndarray
+    crowded: np.ndarray
+
+
+def new_detours(atlas: Atlas) -> Detours:
+    shape = (_DETOURS_A_TICK, len(atlas.nodes))
+    return Detours(np.zeros(_DETOURS_A_TICK, np.int64), *np.empty((2, *shape), np.int32))
+
+
+@leaf
+def set_out(mind: Any, trip: int, x: float, y: float) -> None:
+    """Aims the unit's trip at a place. A trip of the same sort carries on."""
+    if mind.trip != trip:
+        mind.trip, mind.anchor, mind.direct = trip, NO_CELL, False
+        mind.stall, mind.lag, mind.detour, mind.backoff, mind.way_x = 0, 0.0, 0, 0, -1.0
+    elif x != mind.asked_x or y != mind.asked_y:
+        mind.anchor = NO_CELL
+    mind.asked_x, mind.asked_y = x, y
+
+
+@leaf
+def note_progress(mind: Any, body: Any) -> None:
+    """Call this before the mind learns the unit's new position."""
+    before = norm(mind.way_x - mind.x, mind.way_y - mind.y)
+    mind.lag += norm(mind.way_x - body.x, mind.way_y - body.y) - before
+    mind.stall += 1
+    if mind.lag <= -_PROGRESS * body.speed:
+        mind.lag, mind.stall = 0.0, 0
+
+
+@leaf
+def has_arrived(mind: Any, body: Any, spread: float, passing: bool) -> bool:
+    """There, or held up near enough. The longer it is held up, the less near that is."""
+    if mind.way_x < 0.0:
+        return False
+    left = norm(mind.goal_x - body.x, mind.goal_y - body.y)
+    if not mind.direct:
+        return mind.stall > _STUCK and left < spread + 0.25 * (mind.stall - 5 * _STUCK)
+    if left < (max(0.7 * spread, body.speed) if passing else 0.2):
+        return True
+    return mind.stall >= 3 and left <= spread + 0.1 * max(mind.stall - 10, 0) * body.speed
+
+
+@kernel
+def walk(
+    bodies: np.ndarray,
+    rows: np.ndarray,
+    minds: np.ndarray,
+    gauge_of: np.ndarray,
+    atlas: Atlas,
+    ground: Ground,
+    detours: Detours,
+    key: np.ndarray,
+    tick: int,
+) -> None:
+    """Gives each mover that has no step yet the step toward its waypoint."""
+    fill(detours.keys, -1)
+    for r in range(len(bodies)):
+        body, unit = bodies[r], rows[r].id
+        if body.role != MOVER or body.dx != 0.0 or body.dy != 0.0:
+            continue
+        mind = minds[unit]
+        if mind.blocked and mind.stall >= _DETOUR_AFTER and mind.detour == 0:
+            mind.detour = _DETOUR_FOR
+        mind.detour = max(mind.detour - 1, 0)
+        due = (tick if mind.detour else tick + unit) % _REPLAN == 0  # detours share their fields
+        there = not mind.direct and norm(mind.way_x - body.x, mind.way_y - body.y) <= body.speed
+        if due or there or mind.way_x < 0.0:
+            _plan(mind, body, gauge_of[rows[r].type], minds, atlas, ground, detours, tick)
+        elif mind.direct and mind.anchor == NO_CELL:
+            mind.way_x, mind.way_y = _inside(mind, body.radius, ground)  # it follows its quarry
+        dx, dy = mind.way_x - body.x, mind.way_y - body.y
+        scale = min(body.speed / max(norm(dx, dy), 1e-9), 1.0)
+        if mind.stall >= _STUCK and mind.stall % _STUCK == 0 and roll(key, tick, unit) < 0.5:
+            mind.backoff = _STUCK // 2
+        if mind.backoff:
+            mind.backoff -= 1
+            dx, dy = -0.5 * (dx + dy), 0.5 * (dx - dy)  # back, and to the right
+        body.dx, body.dy = dx * scale, dy * scale
+
+
+@leaf
+def _inside(mind: Any, radius: float, ground: Ground) -> tuple[float, float]:
+    return (
+        min(max(mind.asked_x, radius + ELBOW), ground.width - radius - ELBOW),
+        min(max(mind.asked_y, radius + ELBOW), ground.height - radius - ELBOW),
+    )
+
+
+@inner
+def _plan(
+    mind: Any,
+    body: Any,
+    gauge: int,
+    minds: np.ndarray,
+    atlas: Atlas,
+    ground: Ground,
+    detours: Detours,
+    tick: int,
+) -> None:
+    if mind.anchor == NO_CELL:
+        mind.goal_x, mind.goal_y = _inside(mind, body.radius, ground)
+    clear = is_clear(ground, body.x, body.y, mind.goal_x, mind.goal_y, body.radius - 0.2)
+    start = NO_CELL
+    if mind.detour or not clear:
+        start = nearest_node(atlas, ground, gauge, body.x, body.y, 0)
+    if start != NO_CELL and mind.anchor == NO_CELL:
+        goal = settle_goal(atlas, ground, gauge, start, mind.goal_x, mind.goal_y)
+        mind.goal_x, mind.goal_y, mind.anchor = goal
+        clear = is_clear(ground, body.x, body.y, mind.goal_x, mind.goal_y, body.radius - 0.2)
+    k = _detour_for(mind, gauge, minds, atlas, detours, tick) if start != NO_CELL else -1
+    if mind.detour and k < 0 and not mind.direct and mind.way_x >= 0.0:
+        return  # its turn comes in a later tick
+    crowded = detours.crowded[k] if k >= 0 else indices(0)
+    if clear and not crosses(atlas, crowded, body.x, body.y, mind.goal_x, mind.goal_y):
+        start, mind.detour = NO_CELL, mind.detour * mind.blocked
+    if start != NO_CELL:
+        field = detours.fields[k] if k >= 0 else cached_field(atlas, gauge, mind.anchor)
+        start = waypoint(atlas, ground, gauge, field, crowded, start, body.x, body.y)
+        # At the field's end, or among the units that stand on the goal, it heads straight in.
+        if clear and (start == mind.anchor or (k >= 0 and crowded[start])):
+            start = NO_CELL
+    mind.direct = start == NO_CELL
+    mind.way_x = mind.goal_x if mind.direct else atlas.nodes[start].x
+    mind.way_y = mind.goal_y if mind.direct else atlas.nodes[start].y
+
+
+@inner
+def _detour_for(
+    mind: Any, gauge: int, minds: np.ndarray, atlas: Atlas, detours: Detours, tick: int
+) -> int:
+    """Which of this tick's detours serves a unit; -1 if it needs none, or all are taken."""
+    key = mind.anchor * len(atlas.radii) + gauge
+    for k in range(_DETOURS_A_TICK if mind.detour else 0):
+        if detours.keys[k] < 0:
+            detours.keys[k] = key
+            _mark_standing(detours.crowded[k], minds, atlas, atlas.radii[gauge], tick)
+            flood(atlas, gauge, np.int64(mind.anchor), detours.fields[k], detours.crowded[k])
+        if detours.keys[k] == key:
+            return k
+    return -1
+
+
+@leaf
+def _mark_standing(
+    crowded: np.ndarray, minds: np.ndarray, atlas: Atlas, radius: float, tick: int
+) -> None:
+    fill(crowded, 0)
+    for unit in range(len(minds)):
+        other = minds[unit]
+        if other.standing < 3 or other.seen_at <= max(tick - _REMEMBERED, 0):
+            continue
+        both = other.radius + radius + 0.4 * atlas.cell
+        span, column, row = (
+            int(both / atlas.cell) + 1,
+            int(other.x / atlas.cell),
+            int(other.y / atlas.cell),
+        )
+        for dy in range(-span, span + 1):
+            for dx in range(-span, span + 1):
+                at = cell_at(atlas, column + dx, row + dy)
+                if at != NO_CELL:
+                    crowded[at] |= (
+                        norm(atlas.nodes[at].x - other.x, atlas.nodes[at].y - other.y) < both
+                    )

@@ -1,0 +1,81 @@
+"""The one sort that kernels use: linear in time, stable, and quick to compile."""
+
+import numpy as np
+
+from fogline.base.kernel import inner, kernel, leaf
+
+
+@inner
+def indices(count: int) -> np.ndarray:
+    """Scratch space. Kernels share these two makers, so that each is compiled once."""
+    return np.empty(count, np.int32)
+
+
+@inner
+def reals(count: int) -> np.ndarray:
+    return np.empty(count, np.float64)
+
+
+@inner
+def wide_integers(count: int) -> np.ndarray:
+    return np.empty(count, np.int64)
+
+
+@leaf
+def fill(array: np.ndarray, value: int) -> None:
+    for i in range(len(array)):
+        array[i] = value
+
+
+@kernel
+def order_by(keys: np.ndarray, count: int) -> np.ndarray:
+    """The order that sorts the first `count` of some int64 keys, none negative (a radix sort)."""
+    order, spare = indices(count), indices(count)
+    any_bits = 0
+    for i in range(count):
+        order[i] = i
+        any_bits |= keys[i]
+    bits, widest = 0, 5
+    while any_bits >> bits:
+        bits += 1
+    while widest < 11 and count >> widest:
+        widest += 1
+    passes = (bits + widest - 1) // widest
+    width = (bits + passes - 1) // passes if passes else 0
+    starts = indices(1 << width)
+    for turn in range(passes):
+        _sort_by_digit(keys, order, spare, starts, turn * width)
+        order, spare = spare, order
+    return order
+
+
+@leaf
+def _sort_by_digit(
+    keys: np.ndarray, order: np.ndarray, out: np.ndarray, starts: np.ndarray, shift: int
+) -> None:
+    mask = len(starts) - 1
+    fill(starts, 0)
+    for i in range(len(order)):
+        starts[(keys[i] >> shift) & mask] += 1
+    total = 0
+    for digit in range(len(starts)):
+        size = starts[digit]
+        starts[digit] = total
+        total += size
+    for i in range(len(order)):
+        digit = (keys[order[i]] >> shift) & mask
+        out[starts[digit]] = order[i]
+        starts[digit] += 1
+
+
+@leaf
+def first_at_least(keys: np.ndarray, key: int) -> int:
+    """Where `key` would go among sorted `keys`."""
+    low, high = 0, len(keys)
+    while low < high:
+        middle = (low + high) >> 1
+        if keys[middle] < key:
+            low = middle + 1
+        else:
+            high = middle
+    return low
