@@ -1,7 +1,154 @@
-"""The network commands."""
+"""The `serve` and `bot` commands."""
+
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from fogline.cli.options import Debug, Json, Scheduler, Seed
+
+if TYPE_CHECKING:
+    from fogline.net.address import Address
+    from fogline.net.server import Server
+
+Password = Annotated[
+    str | None,
+    typer.Option(metavar="TEXT", envvar="FOGLINE_PASSWORD", help="The server's password."),
+]
+
 
 def register(app: typer.Typer) -> None:
-    pass
+    app.command()(serve)
+    app.command()(bot)
+
+
+def serve(
+    listen: Annotated[
+        str | None,
+        typer.Option(
+            metavar="HOST:PORT",
+            help="By default 127.0.0.1:4747. The host * is every interface; port 0 is any.",
+        ),
+    ] = None,
+    config: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A TOML file; flags override it.")
+    ] = None,
+    password: Password = None,
+    lockstep: Annotated[
+        bool, typer.Option("--lockstep", help="Wait for every seat in each tick.")
+    ] = False,
+    seed: Seed = None,
+    scheduler: Scheduler = None,
+    data: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="For the certificate, the ratings and the replays."),
+    ] = None,
+    debug: Debug = False,
+) -> None:
+    """Run a dedicated server. Its first line is the join string."""
+    import asyncio
+    import dataclasses
+    import logging
+
+    from fogline.game.seeds import seed_or_fresh
+    from fogline.net.address import parse_listen
+    from fogline.net.config import Config, load_config
+
+    flags = {
+        "listen": listen,
+        "password": password,
+        "lockstep": lockstep or None,
+        "seed": seed and seed_or_fresh(seed),
+        "scheduler": scheduler,
+        "data": data and data.expanduser(),
+        "turn_seconds": 0.0 if debug else None,
+    }
+    settings = dataclasses.replace(
+        load_config(config) if config else Config(),
+        **{key: value for key, value in flags.items() if value is not None},  # type: ignore[arg-type]
+    )
+    parse_listen(settings.listen)
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
+    logging.getLogger("fogline").setLevel(logging.INFO)
+
+    from fogline.bots.loading import builtin_names, make_driver
+    from fogline.net.server import Server
+
+    asyncio.run(_run_until_signal(Server(settings, make_driver, builtin_names())))
+
+
+async def _run_until_signal(server: "Server") -> None:
+    import asyncio
+    import logging
+    import signal
+    import time
+
+    loop, stop = asyncio.get_running_loop(), asyncio.Event()
+    log, told_at = logging.getLogger("fogline.server"), time.monotonic()
+
+    def on_progress(share: float, text: str) -> None:
+        nonlocal told_at
+        if time.monotonic() - told_at > 3:
+            told_at = time.monotonic()
+            log.info("%s: %.0f%%", text, 100 * share)
+
+    def on_ready(addresses: "list[Address]") -> None:
+        for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
+            number = getattr(signal, name, None)
+            if number and (name != "SIGHUP" or signal.getsignal(number) != signal.SIG_IGN):
+                signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
+        print(addresses[0], flush=True)
+        log.info("serving; results and replays go to %s", server.config.data)
+        for address in addresses[1:]:
+            log.info("also at %s", address)
+        if addresses[0].host in ("127.0.0.1", "::1", "localhost"):
+            log.info("only this machine can join; --listen '*:%d' lets others", addresses[0].port)
+
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # so that Ctrl+C ends a compilation
+    await server.run(stop, on_ready, on_progress)
+
+
+def bot(
+    spec: Annotated[
+        str, typer.Argument(metavar="BOT", help="A built-in name, a Python file or exec:COMMAND.")
+    ],
+    join: Annotated[str, typer.Option(metavar="ADDRESS", help="The server's join string.")],
+    name: Annotated[
+        str | None, typer.Option("--name", metavar="NAME", help="By default the bot's own.")
+    ] = None,
+    password: Password = None,
+    seed: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="With the server's seed, the bot plays as in that duel."),
+    ] = None,
+    debug: Debug = False,
+    as_json: Json = False,
+) -> None:
+    """Play one match on a remote server with a bot, in the first open seat."""
+    from fogline.bots.loading import bot_label, check_bot, make_driver
+    from fogline.game.seeds import bot_seed, seed_or_fresh
+    from fogline.net.address import parse_address
+    from fogline.net.client import Client
+    from fogline.net.identity import fitted_name
+    from fogline.net.remote_bot import RemoteBot
+
+    address, spec, match_seed = parse_address(join), check_bot(spec), seed_or_fresh(seed)
+    name = fitted_name(bot_label(spec)) if name is None else name
+    with Client(address, name, password or "", bot=True) as client:
+        played = RemoteBot(
+            client,
+            lambda told: make_driver(spec, told, bot_seed(match_seed, told.player), debug=debug),
+            lambda text: print(text, file=sys.stderr),
+        ).play()
+    result, player = played.result, played.briefing.player
+    checksum = played.outcome.checksum if played.outcome else None
+    if as_json:
+        seats = [seat.name for seat in played.briefing.seats]
+        won = player in result.winners
+        summary = {"player": player, "seats": seats, "won": won, "checksum": checksum}
+        print(json.dumps(summary | result.to_data()))
+    else:
+        verdict = "drew" if result.team is None else "won" if player in result.winners else "lost"
+        print(f"{verdict} ({result.reason.value}) after {result.ticks} ticks, checksum {checksum}")

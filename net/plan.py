@@ -1,0 +1,65 @@
+"""All that a server needs to run one match, as plain values that can go to another process."""
+
+import secrets
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from fogline.game.briefing import Result, Seat
+from fogline.game.driver import DriverFactory
+from fogline.game.limits import TICKS_PER_SECOND
+from fogline.game.map import Map
+from fogline.game.rules import Rules
+from fogline.game.scenario import Scenario
+
+
+def new_match_id() -> str:
+    """Sorts by time, and is safe as a file name."""
+    return f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{secrets.token_hex(4)}"
+
+
+def seconds_to_ticks(seconds: float) -> int:
+    return round(seconds * TICKS_PER_SECOND)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A standard match, before its units are deployed."""
+
+    rules: Rules
+    map: Map | str  # text is what `load_map` takes, and never comes from a client
+    seats: tuple[Seat, ...]
+    seed: int
+
+
+@dataclass(frozen=True)
+class Plan:
+    start: Scenario | Layout
+    id: str = field(default_factory=new_match_id)
+    bots: dict[int, str] = field(default_factory=dict)  # the seats that the server plays
+    make_driver: DriverFactory | None = None
+    snapshot: dict[str, Any] | None = None  # go on from here
+    replay: Path | None = None
+    lockstep: bool = False
+    delay: int = 0  # ticks from the view that an order answers to the step that uses it
+    spectator_delay: int = 0
+    rejoin_seconds: float = 0.0  # for which a dropped player's seat is held; 0 for ever
+    turn_seconds: float = 0.0  # for an answer in lockstep; 0 for no limit
+    local: bool = False  # its players run the server: they may pause, and no rate binds them
+    patient: bool = True  # the server's bots answer within the tick, however long they take
+    endless: bool = False
+    idle_fire: bool = True
+
+    @property
+    def remote_players(self) -> tuple[int, ...]:
+        return tuple(seat.player for seat in self.start.seats if seat.player not in self.bots)
+
+
+@dataclass(frozen=True)
+class Report:
+    """How a match ended: with a result, or else with the reason why it has none."""
+
+    result: Result | None
+    checksum: str = ""
+    failure: str = ""

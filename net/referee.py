@@ -1,0 +1,303 @@
+"""Runs one match for its clients, in real time or lockstep, with no socket and no clock."""
+
+import logging
+import math
+from collections import deque
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+
+from fogline.game.deploy import standard_scenario
+from fogline.game.driver import Drawing, Driver, Forfeit
+from fogline.game.limits import TICKS_PER_SECOND
+from fogline.game.map_file import load_map
+from fogline.game.match import Match
+from fogline.game.orders import Order
+from fogline.game.seeds import bot_seed
+from fogline.net import guards
+from fogline.net import messages as m
+from fogline.net.feed import Feed
+from fogline.net.guards import Bucket, Denied, Rate
+from fogline.net.order_frames import Answer
+from fogline.net.peer import Peer
+from fogline.net.plan import Layout, Plan, Report
+from fogline.net.replay.recorder import Recorder
+from fogline.net.shadow import Shadow
+from fogline.net.unhurried import Unhurried, tell_result
+
+log = logging.getLogger("fogline.server")
+
+TICK_SECONDS = 1 / TICKS_PER_SECOND
+START_SECONDS = 15.0  # that the first step waits for seats to answer the first view
+_CATCH_UP_SECONDS = 0.5  # a match that is later than this does not hurry to make it up
+
+
+@dataclass
+class _Seat:
+    orders: Bucket  # these two count in ticks
+    units: Bucket
+    answered: int  # the last tick
+    feed: Feed | None = None
+    driver: Driver | None = None
+    absent_since: float | None = None
+    out: bool = False
+    waiting: deque[tuple[int, Order]] = field(default_factory=deque)  # with the tick it is due in
+
+
+class Referee:
+    """Call `advance` at the time that `due` names, and ask again whenever `wake` is called."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        self.match = match = _open_match(plan)
+        self.report: Report | None = None
+        self.wake: Callable[[], None] = lambda: None
+        self.notify: Callable[[str], None] = lambda text: None  # of what befell a server's bot
+        self._timing = m.Timing(plan.id, plan.lockstep, plan.delay)
+        most_units = max(guards.ORDERED_UNITS_PER_TICK, 4 * match.scenario.rules.unit_cap)
+        self._seats = {
+            seat.player: _Seat(_allowance(guards.ORDERS_PER_TICK), _allowance(most_units), -1)
+            for seat in match.scenario.seats
+        }
+        self._feeds: dict[Peer, Feed] = {}
+        self._shadow = Shadow(match, plan.spectator_delay) if plan.spectator_delay else None
+        self._drawings: dict[int, tuple[Drawing, ...]] = {}
+        self._first_tick = match.tick
+        self._stepped_at = self._step_at = self._shadow_at = 0.0
+        self._recorder: Recorder | None = None
+
+    def begin(self, now: float) -> None:
+        plan, match = self.plan, self.match
+        self._stepped_at = self._step_at = self._shadow_at = now
+        self._recorder = Recorder(plan.replay, match) if plan.replay else None
+        for player, seat in self._seats.items():
+            seat.answered = match.tick - 1
+            if player not in plan.bots or plan.make_driver is None:
+                seat.absent_since = now
+                continue
+            seed = bot_seed(match.scenario.seed, player)
+            driver = plan.make_driver(plan.bots[player], match.scenario.briefing(player), seed)
+            seat.driver = driver if plan.patient else Unhurried(driver)
+        self._ask_bots()
+
+    @property
+    def done(self) -> bool:
+        """The match is over, and every spectator has seen its end."""
+        return self.report is not None and not self._feeds
+
+    @property
+    def paced(self) -> bool:
+        """The clock drives the match: it is in real time and under way."""
+        return self.match.tick > self._first_tick and not self.plan.lockstep and not self.report
+
+    def admit(self, peer: Peer, player: int, now: float) -> None:
+        """Starts a client's stream, for a seat or with 0 for a spectator."""
+        if self.report:
+            return
+        if peer.match:
+            peer.match.release(peer, now)
+        seat = self._seats.get(player)
+        if seat and seat.feed:
+            self.release(seat.feed.peer, now)
+        peer.send(replace(self._timing, behind=0 if seat else self.plan.spectator_delay))
+        feed = self._feeds[peer] = Feed(peer, self.match.scenario.briefing(player))
+        peer.match = self
+        if seat:
+            seat.feed, seat.absent_since = feed, None
+            self._stepped_at = max(self._stepped_at, now - self.plan.turn_seconds / 2)
+        if seat or not self._shadow:
+            feed.offer(self.match.view(player), surely=True)
+        self.wake()
+
+    def release(self, peer: Peer, now: float) -> None:
+        if feed := self._feeds.pop(peer, None):
+            peer.match = None
+            if seat := self._seats.get(feed.player):
+                seat.feed, seat.absent_since = None, now
+            if self._shadow and not self._delayed_feeds():
+                self._shadow.rest()
+            self.wake()
+
+    def hear(self, peer: Peer, answer: Answer, now: float) -> bool:
+        feed = self._feeds[peer]
+        if answer.tick > feed.sent:
+            raise Denied("bad_order", f"you have not been sent the view of tick {answer.tick}")
+        feed.acknowledge(answer.tick)
+        if not (seat := self._seats.get(feed.player)):
+            if answer.orders:
+                raise Denied("not_allowed", "a spectator gives no orders")
+            return False
+        if self._within_allowance(seat, answer.orders):
+            self._queue(seat, answer.tick, answer.orders)
+        else:
+            peer.refuse(Denied("too_fast", "too many orders in a short time; these were dropped"))
+        awaited = answer.tick > seat.answered and not self.paced
+        seat.answered = max(seat.answered, answer.tick)
+        if awaited:
+            self.wake()
+        return awaited
+
+    def resign(self, player: int, *, forfeit: bool = False) -> None:
+        seat = self._seats[player]
+        if not seat.out and not self.report:
+            seat.out = True
+            self.match.resign(player, forfeit)
+            self.wake()
+
+    def set_pace(self, wish: m.Pace, now: float) -> None:
+        paused = self._timing.paused if wish.paused is None else wish.paused
+        self._timing = replace(self._timing, paused=paused, speed=wish.speed or self._timing.speed)
+        self._step_at = now + TICK_SECONDS / self._timing.speed
+        for peer in self._feeds:
+            peer.send(self._timing)
+        self.wake()
+
+    def stop(self, why: str) -> None:
+        """Ends the match with no result. If it has one, this ends the spectators' showing."""
+        for peer in self._feeds:
+            peer.match = None
+            if self.report:
+                peer.send(m.Aborted(why))
+        self._feeds.clear()
+        if not self.report:
+            self._conclude(Report(None, failure=why))
+
+    def due(self) -> float:
+        """When there is next something to do; infinity if only a client can bring that about."""
+        shadow = self._shadow_at if self._delayed_feeds() else math.inf
+        if self.report:
+            return shadow
+        return min(shadow, self._step_due(), *map(self._forfeit_due, self._seats.values()))
+
+    def advance(self, now: float) -> None:
+        if not self.report:
+            for player, seat in self._seats.items():
+                if self._forfeit_due(seat) <= now:
+                    log.info("match %s: player %d forfeits by silence", self.plan.id, player)
+                    self.resign(player, forfeit=True)
+            if self._step_due() <= now:
+                self._step(now)
+        if self._shadow and self._shadow_at <= now and (feeds := self._delayed_feeds()):
+            self._shadow_at = _next_beat(self._shadow_at, TICK_SECONDS, now)
+            if match := self._shadow.advance():
+                self._show(match, feeds)
+
+    def _step_due(self) -> float:
+        if self._timing.paused and not self.match.inputs:  # a resignation ends a paused game too
+            return math.inf
+        if self.paced:
+            return self._step_at
+        remote = [seat for seat in self._seats.values() if not (seat.driver or seat.out)]
+        if not remote:
+            return self._step_at if self.match.tick > self._first_tick else 0.0
+        if self.plan.lockstep:
+            needed = self.match.tick - self.plan.delay
+            return 0.0 if all(seat.answered >= needed for seat in remote) else math.inf
+        if all(seat.answered >= self._first_tick for seat in remote):
+            return 0.0
+        return math.inf if self.plan.local else self._step_at + START_SECONDS
+
+    def _forfeit_due(self, seat: _Seat) -> float:
+        plan = self.plan
+        if seat.driver or seat.out:
+            return math.inf
+        if seat.absent_since is not None:
+            return seat.absent_since + (plan.rejoin_seconds or math.inf)
+        if plan.lockstep and seat.answered < self.match.tick - plan.delay:
+            return self._stepped_at + (plan.turn_seconds or math.inf)
+        return math.inf
+
+    def _step(self, now: float) -> None:
+        match, beat = self.match, TICK_SECONDS / self._timing.speed
+        on_schedule = match.tick > self._first_tick and self._step_at <= now
+        self._step_at = _next_beat(self._step_at if on_schedule else now, beat, now)
+        self._stepped_at = now
+        for player, seat in self._seats.items():
+            while seat.waiting and seat.waiting[0][0] <= match.tick:
+                match.give(player, seat.waiting.popleft()[1])
+        match.step()
+        self._show(match, [f for f in self._feeds.values() if f.player or not self._shadow])
+        if self._recorder:
+            self._recorder.record(match, self._drawings)
+            self._drawings = {}
+        if self._shadow:
+            self._shadow.note()
+        for player in match.world.out:
+            self._seats[player].out = True
+        if match.result:
+            self._conclude(Report(match.result, match.checksum()))
+        else:
+            self._ask_bots()
+
+    def _show(self, match: Match, feeds: list[Feed]) -> None:
+        for feed in feeds:
+            view = match.view(feed.player)
+            if match.result:
+                feed.end(view, match.result)
+                del self._feeds[feed.peer]
+                feed.peer.match = None
+            else:
+                awaited = self.plan.lockstep and feed.player and not self._seats[feed.player].out
+                feed.offer(view, surely=bool(awaited))
+
+    def _ask_bots(self) -> None:
+        for player, seat in self._seats.items():
+            if seat.driver is None or seat.out:
+                continue
+            try:
+                turn = seat.driver.act(self.match.view(player))
+            except Forfeit as error:
+                log.warning("match %s: player %d forfeits: %s", self.plan.id, player, error)
+                self.notify(f"{self.plan.bots[player]} forfeits: {error}")
+                self.resign(player, forfeit=True)
+                continue
+            self._queue(seat, self.match.tick, turn.orders)
+            if turn.drawings is not None:
+                self._drawings[player] = turn.drawings
+
+    def _queue(self, seat: _Seat, seen: int, orders: Iterable[Order]) -> None:
+        """The delay counts from the view that was answered, so a quick line gains nothing."""
+        if not seat.out:
+            seat.waiting.extend((seen + self.plan.delay, order) for order in orders)
+
+    def _within_allowance(self, seat: _Seat, orders: tuple[Order, ...]) -> bool:
+        if self.plan.local or not orders:
+            return True
+        tick, units = self.match.tick, sum(len(order.units) for order in orders)
+        return seat.orders.take(tick, len(orders)) and seat.units.take(tick, units)
+
+    def _delayed_feeds(self) -> list[Feed]:
+        return [feed for feed in self._feeds.values() if not feed.player] if self._shadow else []
+
+    def _conclude(self, report: Report) -> None:
+        self.report = report
+        if recorder := self._recorder:
+            recorder.close()
+            if recorder.error:
+                log.error("match %s: the replay is cut short: %s", self.plan.id, recorder.error)
+                self.notify(f"The replay could not be saved whole: {recorder.error}")
+        for seat in self._seats.values():
+            if seat.driver:
+                if report.result and not seat.out:
+                    tell_result(seat.driver, report.result)
+                seat.driver.close()
+
+
+def _open_match(plan: Plan) -> Match:
+    start = plan.start
+    if isinstance(start, Layout):
+        map = start.map
+        if isinstance(map, str):
+            map = load_map(map, seed=start.seed, players=len(start.seats), rules=start.rules)
+        start = standard_scenario(start.rules, map, start.seats, start.seed)
+    if plan.snapshot is None:
+        return Match(start, endless=plan.endless, idle_fire=plan.idle_fire)
+    return Match.restore(start, plan.snapshot)
+
+
+def _allowance(per_tick: int) -> Bucket:
+    return Bucket(Rate(per_tick, per_tick * guards.ORDER_BURST_TICKS))
+
+
+def _next_beat(last: float, beat: float, now: float) -> float:
+    """Deadlines are absolute, so that lateness does not add up."""
+    return (now if now - last > _CATCH_UP_SECONDS else last) + beat
