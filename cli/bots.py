@@ -1,7 +1,124 @@
-"""The bots commands."""
+"""The `new-bot` and `tournament` commands."""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from fogline.base.errors import InputError
+from fogline.cli.options import Debug, Json, RulesName, Scheduler, Seed
+
+if TYPE_CHECKING:
+    from fogline.bots.tournament.standings import Standings
+
 
 def register(app: typer.Typer) -> None:
-    pass
+    app.command("new-bot")(new_bot)
+    app.command()(tournament)
+
+
+def new_bot(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="The file to write; .py is added.")],
+) -> None:
+    """Write a small working bot to start from."""
+    from fogline.bots.template import write_new_bot
+
+    path = write_new_bot(name)
+    spec = f".{os.sep}{path}" if str(path).startswith("-") else str(path)
+    spec = subprocess.list2cmdline([spec]) if os.name == "nt" else shlex.quote(spec)
+    print(f"Wrote {path}. Try it:")
+    print(f"  fogline watch {spec} easy")
+    print(f"  fogline duel {spec} easy --games 10")
+    print(f"  fogline play --vs {spec}")
+
+
+def tournament(
+    bots: Annotated[
+        list[str],
+        typer.Argument(metavar="BOT...", help="Built-in names, Python files or exec:COMMAND."),
+    ],
+    out: Annotated[
+        Path, typer.Option(metavar="DIR", help="Where results go. Run it again to resume.")
+    ],
+    games: Annotated[
+        int, typer.Option(metavar="N", help="For each pair on each map; seats swap each game.")
+    ] = 2,
+    maps: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--map", metavar="MAP", help="May be repeated. By default, each built-in map for two."
+        ),
+    ] = None,
+    rules: RulesName = "skirmish",
+    seed: Seed = None,
+    replays: Annotated[bool, typer.Option("--replays", help="Keep each game's replay.")] = False,
+    workers: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Local processes; by default one a core.")
+    ] = None,
+    scheduler: Scheduler = None,
+    debug: Debug = False,
+    as_json: Json = False,
+) -> None:
+    """Play a rated round robin, and write its tables and report."""
+    from fogline.bots.tournament.plan import make_plan
+    from fogline.bots.tournament.run import run_tournament
+    from fogline.game.rules_file import load_rules
+
+    if debug and scheduler is not None:
+        raise InputError("--debug plays the games in this terminal, so it takes no --scheduler")
+    plan = make_plan(bots, maps or (), load_rules(rules), games)
+    out = Path(os.path.expanduser(out))
+    with _progress(bar=sys.stderr.isatty() and not debug) as progress:
+        standings = run_tournament(
+            plan,
+            out,
+            seed=seed,
+            scheduler=scheduler,
+            workers=workers,
+            replays=replays,
+            debug=debug,
+            progress=progress,
+        )
+    if as_json:
+        print(json.dumps(standings.to_data()))
+    else:
+        _print_standings(standings)
+    print(f"Report: {out / 'report.html'}", file=sys.stderr if as_json else sys.stdout)
+
+
+@contextmanager
+def _progress(*, bar: bool) -> Iterator[Callable[[int, int], None]]:
+    """A bar on a terminal, and plain lines in a log."""
+    if not bar:
+        yield lambda done, total: print(f"{done} of {total} games played", file=sys.stderr)
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+
+    columns = "games", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
+    with Progress(*columns, console=Console(stderr=True), transient=True) as display:
+        task = display.add_task("", total=None)
+        yield lambda done, total: display.update(task, completed=done, total=total)
+
+
+def _print_standings(standings: "Standings") -> None:
+    from rich.console import Console
+    from rich.table import Table
+
+    table = Table(box=None, pad_edge=False)
+    table.add_column("", justify="right")
+    table.add_column("bot", overflow="fold")
+    for title in ("rating", "wins", "losses", "draws", "win rate (95%)"):
+        table.add_column(title, justify="right")
+    for r in standings.ratings:
+        rate = f"{r.win_rate:.0%} ({r.win_rate_low:.0%} to {r.win_rate_high:.0%})"
+        counts = map(str, (r.wins, r.losses, r.draws))
+        table.add_row(str(r.rank), r.bot, f"{r.rating:.1f} +- {r.deviation:.1f}", *counts, rate)
+    Console(markup=False, emoji=False, highlight=False).print(table)

@@ -8,4 +8,5 @@ BUILTIN = {
     "rush": "fogline.bots.builtin.levels:Rush",
     "turtle": "fogline.bots.builtin.levels:Turtle",
     "wander": "fogline.bots.builtin.wander:Wander",
+    "nearest": "fogline.bots.builtin.nearest:Nearest",
 }

@@ -1,0 +1,1 @@
+"""A rated round robin that survives being killed."""

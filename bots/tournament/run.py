@@ -1,0 +1,53 @@
+"""Plays the games that a tournament still lacks, and writes its results."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+
+from fogline.base.cluster import core_count, open_cluster, spread
+from fogline.base.extras import require
+from fogline.base.files import write_atomically
+from fogline.bots.tournament.journal import open_journal
+from fogline.bots.tournament.plan import Outcome, Plan, play_fixture
+from fogline.bots.tournament.standings import Standings, rank
+
+
+def run_tournament(
+    plan: Plan,
+    out: Path,
+    *,
+    seed: int | None = None,
+    scheduler: str | None = None,
+    workers: int | None = None,
+    replays: bool = False,
+    debug: bool = False,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Standings:
+    """With `debug` the games are played here, one by one, where a breakpoint has the terminal."""
+    require("cluster", "distributed", "matplotlib")
+    from fogline.bots.tournament.report import write_results
+
+    with open_journal(out) as journal, ExitStack() as stack:
+        seed = journal.adopt(plan, seed)
+        fixtures = list(plan.fixtures(seed))
+        played = journal.outcomes()
+        missing = [fixture for fixture in fixtures if fixture.key not in played]
+        done = len(fixtures) - len(missing)
+        progress(done, len(fixtures))
+        play = partial(play_fixture, record=replays, debug=debug)
+        answers: Iterator[tuple[Outcome, bytes]] = map(play, missing)
+        if missing and not debug:
+            count = min(core_count() if workers is None else workers, len(missing))
+            client = stack.enter_context(open_cluster(scheduler, count))
+            answers = (answer for _, answer in spread(client, play, missing))
+        for outcome, replay in answers:
+            if outcome.replay:
+                write_atomically(out / outcome.replay, replay)
+            journal.add(outcome)
+            done += 1
+            progress(done, len(fixtures))
+        played = journal.outcomes()
+    standings = rank([played[fixture.key] for fixture in fixtures], seed, plan.rules.name)
+    write_results(standings, out)
+    return standings
