@@ -9,7 +9,7 @@ from fogline.base.table import Table
 from fogline.game.briefing import Briefing
 from fogline.game.limits import MAX_PLAYERS, MAX_UNITS
 from fogline.game.orders import KINDS, Reason, Refusal
-from fogline.game.view import View
+from fogline.game.view import NOBODY, View
 from fogline.net.codecs.fields import MAX_ID, MAX_NOTE, NOTES, PLANS, UNITS, Layout
 from fogline.net.codecs.sheets import from_sheets, to_sheets
 from fogline.net.frames import ProtocolError, pack_data, unpack_data
@@ -100,7 +100,7 @@ def _read_view(table: Table, briefing: Briefing) -> View:
             Refusal(
                 KINDS[entry.choice("order", KINDS, "order")],
                 _REASONS[entry.choice("reason", _REASONS, "reason")],
-                tuple(_numbers(entry, "units", -(2**63), 2**63 - 1, MAX_UNITS).tolist()),
+                tuple(_numbers(entry, "units", NOBODY, MAX_ID, MAX_UNITS).tolist()),
             )
             for entry in refusals
         ),

@@ -7,7 +7,7 @@ import numpy as np
 from fogline.game import limits
 from fogline.game.briefing import Briefing
 from fogline.game.orders import Kind, Reason, Refusal
-from fogline.game.view import View
+from fogline.game.view import NOBODY, View
 from fogline.net.codecs.fields import LAYOUTS, MAX_ID, NOTES, PLAN_SLOTS, PLANS, UNITS
 from fogline.net.frames import ProtocolError
 
@@ -44,9 +44,9 @@ def from_sheets(sheets: Sheets, briefing: Briefing) -> View:
     refused = []
     for _ in range(refusals):
         kind, reason, count = take(3, MAX_ID)
-        halves = np.array(take(2 * count, 2**32 - 1), "<u4")
+        ids = tuple(take(count, MAX_ID, NOBODY))
         try:
-            refused.append(Refusal(Kind(kind), Reason(reason), tuple(halves.view("<i8").tolist())))
+            refused.append(Refusal(Kind(kind), Reason(reason), ids))
         except ValueError:
             raise ProtocolError(f"unknown refusal: order {kind}, reason {reason}") from None
     losers = tuple(player for player in briefing.players if out >> player & 1)
@@ -83,11 +83,10 @@ def _notes(view: View) -> list[int]:
     notes += (*view.funds, *view.scores)
     notes += view.point_owners.tolist() + view.point_progress.tolist() + view.died.tolist()
     for refusal in view.refusals:
-        if len(notes) + 3 + 2 * len(refusal.units) > NOTES.most:
+        if len(notes) + 3 + len(refusal.units) > NOTES.most:
             break  # a flood of bad orders costs its sender the last refusals, not the match
         notes[3] += 1
-        notes += (refusal.kind, refusal.reason, len(refusal.units))
-        notes += np.array(refusal.units, "<i8").view("<u4").tolist()  # a made-up id is any int64
+        notes += (refusal.kind, refusal.reason, len(refusal.units), *refusal.units)
     return notes
 
 
@@ -96,11 +95,11 @@ class _Notes:
         self._values = values
         self._at = 0
 
-    def take(self, count: int, high: int | None = None) -> list[int]:
+    def take(self, count: int, high: int | None = None, low: int = 0) -> list[int]:
         values = self._values[self._at : self._at + count]
         self._at += count
         if len(values) < count:
             raise ProtocolError("a view's notes end too soon")
-        if values and high is not None and (min(values) < 0 or max(values) > high):
+        if values and high is not None and (min(values) < low or max(values) > high):
             raise ProtocolError("a view's notes hold a number that is out of range")
         return values

@@ -39,7 +39,7 @@ def made_up_views(seed, ticks=12, units=30):
             plans = _random_sheet(random, PLANS, random.integers(0, 9) * bool(len(ids)))
             plans[0] = np.sort(random.choice(ids[:3], plans.shape[1]))
         seen = random.random(len(ids)) < random.choice([0, 0.9, 1, 1, 1, 1])
-        refusal = Refusal(Kind.FIRE, Reason.UNKNOWN_UNIT, (3, -1, 2**63 - 1, -(2**63)))
+        refusal = Refusal(Kind.FIRE, Reason.UNKNOWN_UNIT, (3, -1, 2**31 - 1))
         yield View(
             BRIEFING,
             tick * 3,

@@ -1,0 +1,188 @@
+"""The paper's whole cycle: a real server, and two client processes that choose the headings."""
+
+import math
+import multiprocessing
+import signal
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from fogline.base.errors import FoglineError
+from fogline.bench.proxy import PACKET_OVERHEAD, SEGMENT, Line, Proxy
+from fogline.bench.workload import paper_scenario
+from fogline.game.orders import Kind, Order
+from fogline.game.view import View
+from fogline.net.address import Address
+from fogline.net.codecs import REMOTE_CODEC, warm_codec
+from fogline.net.connection import Connection
+from fogline.net.embedded import LocalGame
+from fogline.net.messages import Hello
+
+COUNTS = (200, 400, 800, 1500)  # of objects, as in the paper
+_PATIENCE = 60.0
+
+
+@dataclass(frozen=True)
+class Setup:
+    count: int
+    tls: bool = True
+    line: Line | None = None  # through the proxy
+    delay: int = 0  # in ticks; with one, the server runs ahead of the answers
+
+
+@dataclass
+class Traffic:
+    """Bytes one way."""
+
+    frames: int = 0
+    with_tls: int = 0
+    with_tcp: int = 0  # and the headers of the packets that they fill
+
+    def add(self, frames: int, with_tls: int) -> None:
+        self.frames += frames
+        self.with_tls += with_tls
+        self.with_tcp += with_tls + PACKET_OVERHEAD * math.ceil(with_tls / SEGMENT)
+
+
+@dataclass
+class Tally:
+    """What one client has seen of one game."""
+
+    ticks: int = 0
+    visible: int = 0  # objects, summed over the ticks
+    own: int = 0
+    down: Traffic = field(default_factory=Traffic)
+    up: Traffic = field(default_factory=Traffic)
+
+
+class Games:
+    """Some games, each waiting on a server of its own, and the two clients that play them all."""
+
+    def __init__(self, pipes: list[Any]) -> None:
+        self._pipes = pipes
+
+    def play(self, setup: Setup, ticks: int) -> list[float]:
+        """Plays on. Returns the seconds from each view to the next, as player 1 got them."""
+        return np.diff(self._ask("play", [(setup, ticks)] * 2)[0]).tolist()
+
+    def tallies(self, setup: Setup) -> list[Tally]:
+        return self._ask("tally", [(setup,)] * 2)
+
+    def join(self, setup: Setup, address: Address, tickets: dict[int, str]) -> None:
+        self._ask("join", [(setup, address, player, tickets[player]) for player in (1, 2)])
+
+    def _ask(self, verb: str, arguments: list[tuple[Any, ...]]) -> list[Any]:
+        try:
+            for pipe, given in zip(self._pipes, arguments, strict=True):
+                pipe.send((verb, given))
+            return [pipe.recv() for pipe in self._pipes]
+        except (EOFError, OSError):
+            raise FoglineError("a client of the benchmark has failed") from None
+
+
+@contextmanager
+def open_games(setups: list[Setup]) -> Iterator[Games]:
+    from fogline.game.warm import warm_up
+
+    warm_up()  # once here, not in each process at the same time
+    warm_codec()
+    with ExitStack() as stack:
+        servers = [stack.enter_context(_serve(setup)) for setup in setups]
+        games = Games([stack.enter_context(_client()) for _ in range(2)])
+        for setup, server in zip(setups, servers, strict=True):
+            address = server.address
+            if setup.line:
+                proxy = stack.enter_context(Proxy(address.port, setup.line))
+                address = replace(address, port=proxy.port)
+            games.join(setup, address, server.tickets)
+        yield games
+
+
+def _serve(setup: Setup) -> LocalGame:
+    return LocalGame(
+        paper_scenario(setup.count),
+        lockstep=True,
+        delay=setup.delay,
+        endless=True,
+        idle_fire=False,
+        tls=setup.tls,
+        codecs=(REMOTE_CODEC,),
+    )
+
+
+@contextmanager
+def _client() -> Iterator[Any]:
+    context = multiprocessing.get_context("spawn")
+    ours, theirs = context.Pipe()
+    process = context.Process(target=_run_client, args=(theirs,), daemon=True)
+    process.start()
+    theirs.close()
+    try:
+        yield ours
+    finally:
+        process.terminate()
+        process.join()
+        ours.close()
+
+
+def _run_client(pipe: Any) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends it
+    warm_codec()
+    players: dict[Setup, _Player] = {}
+    with suppress(EOFError, BrokenPipeError):
+        while True:
+            verb, (setup, *arguments) = pipe.recv()
+            if verb == "join":
+                players[setup] = _Player(setup, *arguments)
+            player = players[setup]
+            pipe.send(player.play(*arguments) if verb == "play" else player.tally)
+
+
+class _Player:
+    """Gives each of its objects a new random heading whenever it has stopped."""
+
+    def __init__(self, setup: Setup, address: Address, player: int, ticket: str) -> None:
+        self.tally = Tally()
+        self._delay = setup.delay
+        self._random = np.random.default_rng(player)
+        self._ordered_at = np.full(setup.count, -setup.delay - 1)  # by id
+        hello = Hello(ticket=ticket, codecs=(REMOTE_CODEC,))
+        self._link = Connection.open(address, hello, _PATIENCE)
+        self._counted = self._counters()
+
+    def play(self, ticks: int) -> list[float]:
+        arrivals: list[float] = []
+        while len(arrivals) < ticks:
+            if (event := self._link.receive(_PATIENCE)) is None:
+                raise FoglineError("the server has stopped sending views")
+            if isinstance(event, View):
+                arrivals.append(time.perf_counter())
+                self._answer(event)
+        return arrivals
+
+    def _answer(self, view: View) -> None:
+        own = view.rows["player"] == view.player
+        stopped = view.rows["id"][own & ~view.rows["moving"]]
+        if self._delay:  # an order on its way is not given twice
+            stopped = stopped[self._ordered_at[stopped] < view.tick - self._delay]
+            self._ordered_at[stopped] = view.tick
+        headings = self._random.integers(0, 256, len(stopped))
+        orders = [Order(Kind.HEAD, stopped, heading=headings)] if len(stopped) else []
+        self._link.answer(view.tick, orders)
+
+        before, self._counted = self._counted, self._counters()
+        if view.tick:  # the first view comes with the briefing
+            grown = [now - then for now, then in zip(self._counted, before, strict=True)]
+            self.tally.ticks += 1
+            self.tally.visible += len(own)
+            self.tally.own += int(np.count_nonzero(own))
+            self.tally.down.add(*grown[:2])
+            self.tally.up.add(*grown[2:])
+
+    def _counters(self) -> tuple[int, int, int, int]:
+        link = self._link
+        return link.bytes_in, link.wire_in, link.bytes_out, link.wire_out
