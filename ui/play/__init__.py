@@ -1,0 +1,1 @@
+"""Playing a match: a person's controls and HUD. Nothing here imports the World."""

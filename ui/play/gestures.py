@@ -1,0 +1,179 @@
+"""The pointer on the field: clicks, boxes and lines, in whichever viewport they begin."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import pygame
+
+from fogline.game.orders import Kind
+from fogline.ui import keys, theme
+from fogline.ui.app import App
+from fogline.ui.field import pieces, strokes
+from fogline.ui.field.notes import ORDER_COLORS
+from fogline.ui.field.panes import Panes
+from fogline.ui.field.viewport import Viewport
+from fogline.ui.icons import icon
+from fogline.ui.play.commander import Commander
+from fogline.ui.spots import DOUBLE_CLICK
+
+_DRAG = {"select": 5, "order": 18, "jump": 0}  # points; an order is often clicked on the move
+
+
+@dataclass(frozen=True)
+class _Press:
+    intent: str  # "select", "order", or "jump" on the overview map
+    key: str
+    viewport: Viewport
+    pixel: tuple[int, int]
+    place: np.ndarray
+
+
+class Gestures:
+    def __init__(self, app: App, panes: Panes, commander: Commander) -> None:
+        self.app, self.panes, self.commander = app, panes, commander
+        self.scene, self.selection = commander.scene, commander.selection
+        self.armed: Kind | None = None  # the order that the next click places
+        self._press: _Press | None = None
+        self._last_click = (-1, -99.0)  # the unit's id, and when
+
+    def arm(self, kind: Kind) -> None:
+        self.armed = kind if self.commander.ready(kind) else None
+
+    def cancel(self) -> bool:
+        """Whether there was anything to cancel."""
+        busy = bool(self.armed or self._press)
+        self.armed = self._press = None
+        return busy
+
+    def handle(self, event: pygame.Event) -> bool:
+        press, action = self._press, self.app.action(event, "play")
+        if action in ("select", "order") and (viewport := self.panes.at(self.app.pointer)):
+            self._begin(action, keys.key_of(event), viewport)
+        elif press and event.type == pygame.MOUSEMOTION and press.intent == "jump":
+            self.panes.jump(press.viewport.world_at(event.pos))
+        elif press and action is None and keys.key_of(event) == press.key:
+            self._press = None
+            if press.intent == "select":
+                self._select(press)
+            elif press.intent == "order":
+                self._order(press)
+        else:
+            return False
+        return True
+
+    def update(self) -> None:
+        if self._press and self._press.key not in self.app.held:  # let go over another window
+            self._press = None
+        if self.armed and not len(self.commander.able(self.armed)):
+            self.armed = None
+
+    def _begin(self, action: str, key: str, viewport: Viewport) -> None:
+        if self._press or (self.armed and action == "order"):
+            self.cancel()
+            return
+        pixel, place = self.app.pointer, viewport.world_at(self.app.pointer)
+        intent = "order" if self.armed else action
+        if intent == "select" and viewport is self.panes.overview and not self.app.shift:
+            intent = "jump"
+            self.panes.jump(place)
+        self._press = _Press(intent, key, viewport, pixel, place)
+
+    def _dragged_to(self, press: _Press) -> np.ndarray | None:
+        """The place that the pointer has been dragged to, or None while it is only a click."""
+        far = math.dist(press.pixel, self.app.pointer) > _DRAG[press.intent] * self.app.ui.scale
+        return press.viewport.world_at(self.app.pointer) if far else None
+
+    def _select(self, press: _Press) -> None:
+        scene, viewport, add = self.scene, press.viewport, self.app.shift
+        units = scene.view.units
+        own = units.player == scene.briefing.player
+        if (end := self._dragged_to(press)) is not None:
+            low, high = np.minimum(press.place, end), np.maximum(press.place, end)
+            gaps = np.hypot(*(scene.positions - np.clip(scene.positions, low, high)).T)
+            boxed = units[own & (gaps <= units.radius)]
+            self._choose((boxed[boxed.speed > 0] if boxed.speed.any() else boxed).id, add)
+        elif (row := viewport.unit_at(press.pixel)) is not None and own[row]:
+            id, camera = int(units.id[row]), viewport.camera
+            twice = self._last_click[0] == id and scene.time - self._last_click[1] < DOUBLE_CLICK
+            self._last_click = (id, scene.time)
+            if twice or self.app.ctrl:
+                in_view = camera.shows(camera.to_screen(scene.positions))
+                self._choose(units.id[own & in_view & (units.type == units.type[row])], add)
+            elif add and id in self.selection.ids:
+                self.selection.drop([id])
+            else:
+                self._choose(np.array([id]), add)
+        elif add:
+            return
+        elif row is not None:
+            self.selection.inspect(int(units.id[row]))
+        elif (row := viewport.ghost_at(press.pixel)) is not None:
+            self.selection.inspect(int(scene.ghosts.id[row]))
+        else:
+            self.selection.choose([])
+
+    def _choose(self, ids: np.ndarray, add: bool) -> None:
+        self.selection.choose(ids, add)
+        if len(ids):
+            self.app.sounds.play("select")
+
+    def _order(self, press: _Press) -> None:
+        kind, queue, end = self.armed, self.app.shift, self._dragged_to(press)
+        self.armed = kind if queue else None
+        if end is None and kind in (None, Kind.ASSAULT):
+            if (row := self._enemy_at(press.viewport, press.pixel)) is not None:
+                self.commander.attack(self.scene.view.units[row], queue)
+                return
+            ghost = press.viewport.ghost_at(press.pixel)
+            if ghost is not None and len(self.commander.able(Kind.ASSAULT)):
+                self.commander.at_place(
+                    Kind.ASSAULT, self.scene.ghosts[ghost].position, None, queue
+                )
+                return
+        self.commander.at_place(kind, press.place, end, queue)
+
+    def _enemy_at(self, viewport: Viewport, pixel: tuple[int, int]) -> int | None:
+        row = viewport.unit_at(pixel)
+        return row if row is not None and not self.scene.eyes[row] else None
+
+    def draw(self, viewport: Viewport, canvas: pygame.Surface) -> None:
+        """An overlay: the box or the line being dragged, and what the pointer is on."""
+        press, camera = self._press, viewport.camera
+        if press is not None and press.intent != "jump":
+            if (end := self._dragged_to(press)) is None:
+                if press.intent == "order":  # marked on the press, though it goes on the release
+                    at, color = camera.to_screen(press.place), ORDER_COLORS[self.armed or Kind.GO]
+                    strokes.ring(canvas, color, at, 18 * camera.scale, round(2 * camera.scale))
+            elif press.intent == "order":
+                self._draw_line(canvas, viewport, press.place, end)
+            elif viewport is press.viewport:
+                a, b = np.clip(camera.to_screen([press.place, end]), -9, 20_000)
+                box = pygame.Rect(*np.minimum(a, b), *np.abs(b - a)).clip(canvas.get_rect())
+                canvas.fill((6, 20, 18), box, pygame.BLEND_RGB_ADD)
+                pygame.draw.rect(canvas, theme.ACCENT, box, 1)
+        if viewport.rect.collidepoint(self.app.pointer) and self.app.ui.listening:
+            self._draw_hover(canvas, viewport)
+
+    def _draw_line(
+        self, canvas: pygame.Surface, viewport: Viewport, start: np.ndarray, end: np.ndarray
+    ) -> None:
+        camera, color = viewport.camera, ORDER_COLORS[self.armed or Kind.GO]
+        a, b = camera.to_screen([start, end])
+        strokes.line(canvas, color, a, b)
+        for at in np.linspace(a, b, min(len(self.commander.able(Kind.GO)), 80)):
+            strokes.ring(canvas, color, at, (2 if viewport.small else 5) * camera.scale)
+
+    def _draw_hover(self, canvas: pygame.Surface, viewport: Viewport) -> None:
+        camera, scene, pointer = viewport.camera, self.scene, self.app.pointer
+        if not viewport.small and (row := viewport.unit_at(pointer)) is not None:
+            radii, _ = pieces.drawn_radii(scene.briefing.rules, camera, False)
+            radius = radii[scene.view.units.type[row]] * 1.3 + 4 * camera.scale
+            prey = not scene.eyes[row] and len(self.commander.able(Kind.ATTACK))
+            at = camera.to_screen(scene.positions[row])
+            strokes.dashed_ring(
+                canvas, theme.DANGER if prey else theme.DIM, at, radius, 5, 1 + bool(prey)
+            )
+        if self.armed:
+            sign = icon(self.armed.label, round(20 * camera.scale), ORDER_COLORS[self.armed])
+            canvas.blit(sign, np.subtract(pointer, viewport.rect.topleft) + 13 * camera.scale)

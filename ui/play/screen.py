@@ -1,0 +1,282 @@
+"""The match as a person plays it, over any connection."""
+
+from functools import partial
+
+import numpy as np
+import pygame
+
+from fogline.game.briefing import Briefing, Result
+from fogline.game.orders import KINDS
+from fogline.game.view import Units, View
+from fogline.net.jitter import JitterBuffer
+from fogline.ui import scoreboard, theme
+from fogline.ui.app import App, Screen
+from fogline.ui.box import Box
+from fogline.ui.dialogs import Choices, Confirm
+from fogline.ui.end import EndScreen
+from fogline.ui.field.scene import Scene
+from fogline.ui.field.viewport import Overlay, Viewport
+from fogline.ui.graphs import brief
+from fogline.ui.help import Help
+from fogline.ui.play.command_card import CARD_WIDTH, draw_card
+from fogline.ui.play.commander import Commander
+from fogline.ui.play.connection import Connection, Pace
+from fogline.ui.play.gestures import Gestures
+from fogline.ui.play.layouts import FOLLOW_BUTTONS, LAYOUT_LABELS, Layouts
+from fogline.ui.play.selection import Selection
+from fogline.ui.play.selection_panel import draw_selection
+from fogline.ui.reports import Reports, draw_alerts
+from fogline.ui.settings_screen import SettingsScreen
+from fogline.ui.spots import DOUBLE_CLICK, Callback
+from fogline.ui.widgets import Ui
+
+SPEEDS = (0.25, 0.5, 0.75, 1.0, 1.5, 2.0, 4.0, 8.0)
+_HUD_HEIGHT = 134
+_COMPLAINT_SECONDS = 3.0
+_LAST_LOOK = 1.2  # seconds for the last blast, before the end screen covers it
+_FOLLOWS = {action: follow for follow, (action, _, _) in FOLLOW_BUTTONS.items()}
+
+
+class MatchScreen(Screen):
+    confines_pointer = True
+
+    def __init__(
+        self,
+        app: App,
+        connection: Connection,
+        briefing: Briefing,
+        *,
+        pace: Pace | None = None,
+        rematch: Callback | None = None,
+    ) -> None:
+        super().__init__(app)
+        self.connection, self.pace, self.rematch = connection, pace, rematch
+        self.scene = Scene(briefing)
+        self.selection = Selection(self.scene)
+        self.commander = Commander(self.selection, connection.send, app.sounds)
+        self.layouts = Layouts(app, self.commander)
+        self.panes = self.layouts.panes
+        self.gestures = Gestures(app, self.panes, self.commander)
+        self.overlays: list[Overlay] = [self.gestures.draw]
+        self.field_box = Box(0, 0, 0, 0)
+        self.result: Result | None = None
+        self.paused, self.speed = False, 1.0
+        self.end_note = ""  # a line for the end screen
+        self._reports = Reports(self.scene, app.sounds)
+        self._buffer = JitterBuffer()
+        self._pace_sent = (False, 1.0)
+        self._ends_at: float | None = None
+        self._recalled = ("", -99.0)
+        for viewport in self.layouts.every:
+            viewport.overlays.append(self._draw_overlays)
+
+    def handle(self, event: pygame.Event) -> bool:
+        if self.panes.handle(event) or self.gestures.handle(event):
+            return True
+        action = self.app.action(event, "play")
+        return action is not None and self.act(action)
+
+    def act(self, action: str) -> bool:
+        """Carries out an action of the key table, for a key or a button."""
+        app, own, commander = self.app, self.scene.view.own, self.commander
+        if action in ("assault", "patrol", "rally"):
+            self.gestures.arm(KINDS[action])
+        elif action in ("stop", "hold", "wander"):
+            commander.simple(KINDS[action], app.shift)
+        elif action == "repeat":
+            commander.repeat = not commander.repeat
+        elif action.startswith("make_"):
+            for child in commander.makeable()[int(action[5:]) - 1 :][:1]:
+                commander.replicate(child, app.shift)
+        elif action.startswith("group_"):
+            self._use_group(action[6:])
+        elif action == "select_all":
+            self._recall(action, own[own.speed > 0])
+        elif action == "select_idle":
+            self._recall(action, self.scene.view.idle[self.scene.view.idle.speed > 0])
+        elif action == "select_core":
+            self._recall(action, own[own.vital], centre=True)
+        elif action == "layout":
+            self.layouts.cycle(-1 if app.shift else 1)
+        elif action in _FOLLOWS:
+            self.layouts.toggle(self.panes.active, _FOLLOWS[action])
+        elif action == "alert":
+            for place in [alert.at for alert in self.scene.alerts if alert.at is not None][-1:]:
+                self.panes.jump(place)
+        elif action == "pause" and self.pace:
+            self.paused = not self.paused
+        elif action in ("faster", "slower") and self.pace:
+            self._change_speed(1 if action == "faster" else -1)
+        elif action == "help":
+            app.push(Help(app, "play"))
+        else:
+            return False
+        return True
+
+    def _use_group(self, name: str) -> None:
+        selection = self.selection
+        if self.app.ctrl:
+            kept = selection.group(name).id if self.app.shift else selection.ids
+            selection.groups[name] = np.union1d(kept, selection.ids)
+            self.app.sounds.play("select")
+        else:
+            self._recall(name, selection.group(name))
+
+    def _recall(self, name: str, units: Units, centre: bool = False) -> None:
+        """Selects some units. Asked twice in a row, it goes to them."""
+        if not len(units):
+            return
+        twice = self._recalled[0] == name and self.scene.time - self._recalled[1] < DOUBLE_CLICK
+        self._recalled = (name, self.scene.time)
+        self.selection.choose(units.id, self.app.shift)
+        self.app.sounds.play("select")
+        if twice or centre:  # the unit nearest their middle, which may itself be empty ground
+            middle = units.distance_to(units.position.mean(axis=0)).argmin()
+            self.panes.jump(units.position[middle])
+
+    def _change_speed(self, by: int) -> None:
+        self.speed = scoreboard.stepped(SPEEDS, self.speed, by)
+
+    def back(self) -> None:
+        if not self.gestures.cancel():
+            self.open_menu()
+
+    def open_menu(self) -> None:
+        self.app.push(Choices(self.app, "Paused" if self.pace else "Menu", self.menu_entries()))
+
+    def menu_entries(self) -> list[tuple[str, Callback]]:
+        app = self.app
+
+        def ask(title: str, text: str, yes: str, act: Callback) -> Callback:
+            return lambda: app.push(Confirm(app, title, text, yes, act))
+
+        entries: list[tuple[str, Callback]] = [
+            ("Resume", lambda: None),
+            ("Controls", partial(self.act, "help")),
+            ("Settings", lambda: app.push(SettingsScreen(app))),
+        ]
+        if self.result is not None:
+            return [*entries, ("Result", self.show_result), ("Leave", partial(app.remove, self))]
+        resign = ask("Resign?", "You lose this match.", "Resign", self.connection.resign)
+        leave = ask(
+            "Leave the match?", "You cannot come back to it.", "Leave", partial(app.remove, self)
+        )
+        return [*entries, ("Resign", resign), ("Leave", leave)]
+
+    def show_result(self) -> None:
+        if self.result is not None:
+            history = self.scene.history
+            self.app.push(EndScreen(self, history, self.result, self.rematch, self.end_note))
+
+    def update(self, dt: float) -> None:
+        scene, now = self.scene, self.scene.time + dt
+        speed = self._set_pace()
+        for item in self.connection.poll():
+            if isinstance(item, View):
+                self._buffer.push(item, now)
+            elif self.result is None:
+                self.result, self._ends_at = item, now + _LAST_LOOK
+        for view in self._buffer.pop(now) if self.result is None else self._buffer.drain():
+            self._show(view)
+        scene.advance(dt, speed, self._buffer.blend)
+        self.gestures.update()
+        self.panes.update(dt)
+        ids = self.selection.ids
+        for viewport in self.panes.all:
+            viewport.selected = ids
+        if self._ends_at is not None and now >= self._ends_at and self.app.top is self:
+            self._ends_at = None
+            scene.history.record(scene.view, scene.view.own[:0], now=True)
+            self.show_result()
+
+    def _set_pace(self) -> float:
+        """A local game also waits while a dialog covers it. Returns the speed that it runs at."""
+        if self.pace is None or self.result is not None:
+            return 1.0
+        wanted = (self.paused or self.app.top is not self, self.speed)
+        if wanted != self._pace_sent:
+            self._pace_sent = wanted
+            self.pace(*wanted)
+        self._buffer.speed = 0 if wanted[0] else self.speed
+        return self._buffer.speed
+
+    def _show(self, view: View) -> None:
+        change = self.scene.feed(view)
+        if change.before.tick < 0:
+            self.layouts.open_on_home()
+        self._reports.note(change, self.panes.viewports)
+        for refusal in view.refusals:
+            self.commander.refused(refusal)
+
+    def close(self) -> None:
+        self.connection.close()
+        self.app.save_settings()
+
+    def draw(self, ui: Ui) -> None:
+        box = ui.box
+        top, hud = box.cut_top(scoreboard.BAR_HEIGHT), box.cut_bottom(_HUD_HEIGHT)
+        self.field_box = box
+        self.layouts.draw(ui, Box(box))
+        draw_alerts(ui, box, self.scene, self.app.key_label("alert"))
+        if self.paused:
+            scoreboard.draw_banner(ui, box, "Paused: you can still give orders")
+        text, since = self.commander.complaint
+        if self.scene.time - since < _COMPLAINT_SECONDS:
+            plate = box.inset(0, 10).cut_bottom(30).centred(ui.measure(text) + 32, 30)
+            ui.plate(plate, theme.PANEL, theme.DANGER)
+            ui.text(text, plate, color=theme.DANGER, align="center")
+        left, right = scoreboard.top_bar(ui, top, self.scene.view, 250)
+        self._draw_purse(ui, left)
+        self._draw_game_buttons(ui, right)
+        self._draw_hud(ui, hud)
+
+    def _draw_overlays(self, viewport: Viewport, canvas: pygame.Surface) -> None:
+        for overlay in self.overlays:
+            overlay(viewport, canvas)
+
+    def _draw_purse(self, ui: Ui, row: Box) -> None:
+        view, briefing = self.scene.view, self.scene.briefing
+        rules, color = briefing.rules, theme.player_color(briefing.player)
+        if rules.table["cost"].any():
+            income = rules.income + rules.point_income * int(
+                (view.point_owners == briefing.team).sum()
+            )
+            cell = row.cut_left(136, 6)
+            tip = f"Funds\nReplication costs them. Each point adds {rules.point_income} a second."
+            ui.spot(cell, "funds", tip=tip)
+            ui.icon("funds", cell.cut_left(18, 6), color)
+            funds = brief(view.own_funds)
+            ui.text(funds, cell.cut_left(max(ui.measure(funds, "figure"), 36), 6), "figure")
+            ui.text(f"+{brief(income)}/s", cell, "small", theme.DIM)
+        full = len(view.own) >= rules.unit_cap
+        ui.spot(row, "units", tip="Your units, and the most that you may have")
+        ui.icon("group", row.cut_left(18, 6), color)
+        count = f"{brief(len(view.own))}/{brief(rules.unit_cap)}"
+        ui.text(count, row, "mono", theme.DANGER if full else theme.TEXT)
+
+    def _draw_game_buttons(self, ui: Ui, row: Box) -> None:
+        key = self.app.key_label
+        ui.button(row.cut_right(28, 4), "Menu", self.open_menu, key="Esc", icon="menu")
+        ui.button(
+            row.cut_right(28, 14), "Help", partial(self.act, "help"), key=key("help"), icon="help"
+        )
+        if self.pace:
+            scoreboard.draw_speed(self.app, row, self.speed, self._change_speed)
+            pause, icon = partial(self.act, "pause"), "play" if self.paused else "pause"
+            ui.button(row.cut_right(28), "Pause", pause, "", key("pause"), icon, self.paused)
+
+    def _draw_hud(self, ui: Ui, hud: Box) -> None:
+        ui.fill(hud, theme.PANEL)
+        ui.rule(Box(hud.x, hud.y, hud.w, 1))
+        hud = hud.inset(8, 8)
+        width, height = self.scene.briefing.map.size
+        frame = hud.cut_left(min(max(hud.h * width / height, 100), 190), 4)
+        self.panes.all[-1].draw(ui, frame)
+        ui.spot(hud, "hud")
+        for cell, name in zip(hud.cut_left(30, 14).rows(5, 2), LAYOUT_LABELS, strict=True):
+            choose, key = partial(self.layouts.choose, name), self.app.key_label("layout")
+            ui.button(cell, LAYOUT_LABELS[name], choose, "", key, name, name == self.layouts.name)
+        draw_card(
+            self.app, hud.cut_right(CARD_WIDTH, 14), self.commander, self.gestures.armed, self.act
+        )
+        draw_selection(self.app, hud, self.selection, self._use_group)

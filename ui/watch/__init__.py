@@ -1,0 +1,1 @@
+"""Watching a match: any player's view, all of them, or the truth."""
