@@ -1,7 +1,85 @@
-"""The window commands."""
+"""The commands that open the window on a match, and the menu."""
+
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from fogline.base.errors import InputError
+from fogline.cli.options import Debug, MapName, RulesName, Seed
+
+if TYPE_CHECKING:
+    from fogline.ui.pairing import Wish
+
+_BOT_HELP = "A built-in name, a Python file, or exec:COMMAND."
+
 
 def register(app: typer.Typer) -> None:
-    pass
+    app.command()(play)
+    app.command()(watch)
+
+
+def menu() -> None:
+    from fogline.ui.app import run
+
+    run(lambda app: None)
+
+
+def play(
+    context: typer.Context,
+    scenario: Annotated[
+        str | None,
+        typer.Argument(help="A scenario file or name, in place of --map and --rules."),
+    ] = None,
+    vs: Annotated[str, typer.Option(metavar="BOT", help=_BOT_HELP)] = "easy",
+    map: MapName = "plains",
+    rules: RulesName = "skirmish",
+    seed: Seed = None,
+    debug: Debug = False,
+) -> None:
+    """Play a match against a bot."""
+    from fogline.ui.pairing import PERSON, Wish
+
+    _refuse_both(context, scenario)
+    _open(Wish((PERSON, _named(vs)), (), rules, map, seed, scenario, debug))
+
+
+def watch(
+    context: typer.Context,
+    bots: Annotated[list[str], typer.Argument(metavar="BOT BOT...", help=_BOT_HELP)],
+    map: MapName = "plains",
+    rules: RulesName = "skirmish",
+    seed: Seed = None,
+    scenario: Annotated[
+        str | None, typer.Option(metavar="FILE", help="In place of --map and --rules.")
+    ] = None,
+    debug: Debug = False,
+) -> None:
+    """Watch bots fight, with each one's view side by side."""
+    from fogline.ui.pairing import Wish
+
+    if len(bots) < 2:
+        raise InputError("watch needs two bots or more, such as: watch hard easy")
+    _refuse_both(context, scenario)
+    _open(Wish(tuple(_named(bot) for bot in bots), (), rules, map, seed, scenario, debug))
+
+
+def _named(bot: str) -> str:
+    if not bot.strip():
+        raise InputError(f"the bot's name is empty. {_BOT_HELP}")
+    return bot
+
+
+def _refuse_both(context: typer.Context, scenario: str | None) -> None:
+    for flag in ("map", "rules"):
+        source = context.get_parameter_source(flag)
+        if scenario is not None and source is not None and source.name != "DEFAULT":
+            raise InputError(f"{scenario}: a scenario has its own {flag}; leave out --{flag}")
+
+
+def _open(wish: "Wish") -> None:
+    pairing = wish.pairing()  # bad input is refused before any window opens
+
+    from fogline.ui.app import run
+    from fogline.ui.launch import launch
+
+    run(lambda app: launch(app, wish, pairing))

@@ -6,10 +6,13 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
+import pygame
+
 from fogline.ui import theme
 from fogline.ui.app import App, Screen
 from fogline.ui.box import Box
 from fogline.ui.spots import Callback
+from fogline.ui.text_field import TextField
 from fogline.ui.widgets import Ui
 
 Progress = Callable[[str, float], None]
@@ -42,6 +45,40 @@ class Confirm(Message):
     def draw_buttons(self, ui: Ui, row: Box) -> None:
         yes = partial(_close_and, self, self.on_yes)
         ui.button(row.cut_right(150, 10), self.yes_label, yes, primary=True)
+        ui.button(row.cut_right(120), "Cancel", self.back)
+
+
+class Ask(Screen):
+    """Asks for a line, such as a path. A file that is dropped on the window answers it."""
+
+    see_through = True
+
+    def __init__(self, app: App, title: str, hint: str, on_answer: Callable[[str], object]) -> None:
+        super().__init__(app)
+        self.title, self._on_answer = title, on_answer
+        self.field = TextField(app, hint=hint, most=4096, on_enter=self._answer)
+        self.field.focus()
+
+    def handle(self, event: pygame.Event) -> bool:
+        if event.type == pygame.DROPFILE:
+            self.field.text = event.file
+            self._answer()
+        return event.type == pygame.DROPFILE
+
+    def _answer(self) -> None:
+        text = self.field.text.strip()
+        if text.startswith('"'):  # as Windows copies a path
+            text = text.strip('"')
+        if text:
+            _close_and(self, partial(self._on_answer, text))
+
+    def draw(self, ui: Ui) -> None:
+        body = ui.dialog(self.title, _WIDTH, 196)
+        hint = f"{self.field.hint}: type it, or drop the file on this window."
+        ui.text(hint, body.cut_top(20, 6), "small", theme.DIM)
+        ui.field(body.cut_top(34), self.field)
+        row = body.cut_bottom(34)
+        ui.button(row.cut_right(120, 10), "OK", self._answer, primary=True)
         ui.button(row.cut_right(120), "Cancel", self.back)
 
 

@@ -1,4 +1,4 @@
-"""Who plays whom, on what: as a command or the set-up screen asks for it, and once it is checked."""
+"""Who plays whom, on what: as it is asked for, and once it has been checked."""
 
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -8,14 +8,13 @@ from fogline.bots.loading import bot_label, check_bot
 from fogline.game.briefing import Seat
 from fogline.game.limits import MAX_PLAYERS
 from fogline.game.map_file import DEFAULT_MAP, load_map
-from fogline.game.rules_file import load_rules
+from fogline.game.rules_file import DEFAULT_RULES, load_rules
 from fogline.game.scenario import Scenario
 from fogline.game.seeds import seed_or_fresh
 from fogline.net.plan import Layout
 
 PERSON = ""  # in place of a bot
 DEFAULT_BOT = "easy"
-DEFAULT_RULES = "skirmish"
 
 
 @dataclass(frozen=True)

@@ -46,7 +46,8 @@ def _disc(radius: float, phase: int, channel: int) -> pygame.Surface:
 def _light(grid: pygame.Surface, eyes: np.ndarray, sights: np.ndarray, channel: int) -> None:
     """Raises one channel of `grid` inside each eye's disc. All lengths are in cells."""
     width, height = grid.size
-    off = np.hypot(*(np.abs(eyes - (width / 2, height / 2)) + (width / 2, height / 2)).T)
+    half = np.divide(grid.size, 2)
+    off = np.hypot(*(np.abs(eyes - half) + half).T)
     if np.any(sights - 16 > off):  # one eye sees the farthest corner
         grid.fill(255 << channel, special_flags=pygame.BLEND_RGB_MAX)
         return
@@ -107,7 +108,7 @@ def _veils(rim: Color) -> np.ndarray:
     halo = np.where(
         inside > 0, np.clip(1 - inside / 12, 0, 1) ** 3, np.clip(1 + inside / 3, 0, 1) ** 2
     )
-    glow = 0.2 * np.exp(-((inside / 0.75) ** 2)) + 0.085 * halo
+    glow = 0.2 * np.exp(-((inside / 0.95) ** 2)) + 0.085 * halo
     red, green, blue = ((glow * rim[n] + dark * theme.FOG[n]).astype(np.uint32) for n in range(3))
     alpha = np.maximum(255 * (dark + glow * (1 - dark)), 0).astype(np.uint32)
     return (alpha << 24 | red << 16 | green << 8 | blue).ravel()

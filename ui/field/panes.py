@@ -1,4 +1,4 @@
-"""Moves the cameras of some viewports: the wheel, dragging, the arrow keys and the window's edges."""
+"""Moves some viewports' cameras: by the wheel, by dragging, by keys and at the window's edges."""
 
 from collections.abc import Sequence
 
@@ -46,7 +46,7 @@ class Panes:
 
     @property
     def roaming(self) -> Viewport:
-        """The one that jumps: the active one, unless it is a minimap or is busy and another is not."""
+        """The one that jumps: the active one, unless another is larger or less busy."""
         ranked = [self.active, *self.viewports]
         return min(
             ranked, key=lambda v: (v.follow is Follow.PIN, v.small, v.follow is not Follow.FREE)

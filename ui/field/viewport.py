@@ -131,4 +131,4 @@ class Viewport:
         """Fog is softer from close up, but its line is always thin beside a unit's sight."""
         camera = self.camera
         sight = float(self.scene.briefing.rules.table["sight"].min(initial=200)) * camera.zoom
-        return max(2, round(min(max(sight / 30, 2 * camera.scale), 5 * camera.scale)))
+        return max(2, round(min(max(sight / 30, 2 * camera.scale), 3.6 * camera.scale)))

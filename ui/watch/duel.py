@@ -34,6 +34,7 @@ class Duel:
             start = standard_scenario(start.rules, start.map, start.seats, start.seed)
         match = Match(start)
         self.briefing = start.briefing(0)
+        self.bots = pairing.bots
         self.result: Result | None = None
         self.recorder = Recorder(new_replay_path(*(seat.label for seat in start.seats)), match)
         self.session = Session(match, pairing.bots, debug=pairing.debug, recorder=self.recorder)
@@ -125,4 +126,5 @@ class DuelScreen(WatchScreen):
         self.paused = True
         for moment in moments:
             self.show(moment)
-        open_sandbox(self.app, match=match)
+        memories = {player: scene.memory.copy() for player, scene in self.scenes.items() if player}
+        open_sandbox(self.app, match=match, bots=self.duel.bots, memories=memories)
