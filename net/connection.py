@@ -1,5 +1,6 @@
 """A client's connection with no thread of its own: each call blocks until it is done."""
 
+import contextlib
 import socket
 import ssl
 import time
@@ -20,6 +21,7 @@ from fogline.net.tls import FINGERPRINT_DIGITS, Tunnel, client_context
 
 CONNECT_SECONDS = 10.0
 _WRITE_SECONDS = 30.0
+_PARTING_SECONDS = 0.3
 
 
 class Failure(FoglineError):
@@ -121,6 +123,15 @@ class Connection:
             raise Failure(event.code, event.text)
         return event
 
+    def finish(self) -> None:
+        """Lets the server read all that was sent: closing with bytes unread may discard that."""
+        deadline = time.monotonic() + _PARTING_SECONDS
+        with contextlib.suppress(OSError):
+            self._socket.shutdown(socket.SHUT_WR)
+            self._wait_at_most(_PARTING_SECONDS)
+            while time.monotonic() < deadline and self._socket.recv(2**16):
+                pass
+
     def close(self) -> None:
         self._socket.close()
 
@@ -153,7 +164,7 @@ class Connection:
                 f"the certificate of {address.place} has changed since you were last there. Ask "
                 f"the host for the whole join string, or edit {identity.known_servers_path()}",
             )
-        if hello.name:
+        if not address.fingerprint or (hello.name and not hello.key):
             identity.remember_server(address.place, found[:FINGERPRINT_DIGITS])
         return found
 

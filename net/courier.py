@@ -28,7 +28,7 @@ PING_SECONDS = 1.0
 SILENCE_SECONDS = 8.0  # after which a connection counts as broken
 RECONNECT_SECONDS = 600.0
 MAX_REPLAY_BYTES = 2**29
-_ACKNOWLEDGE_EVERY = 4  # views, in real time
+_ACKNOWLEDGE_SECONDS = 0.2  # in real time
 _MOST_EVENTS = 1200  # kept for a caller that does not poll; then the oldest views go
 _PASSING = ("lost", "refused", "timeout", "unreachable", "unknown_host", "server_full")
 
@@ -66,8 +66,8 @@ class _Showing:
     timing: m.Timing
     newest: int = -1
     answered: int = -1
-    answer_at: float = 0.0  # in lockstep, a person's views are answered at the game's own pace
-    held: list[Order] = field(default_factory=list)  # for that answer
+    answer_at: float = 0.0
+    held: list[Order] = field(default_factory=list)  # for the next answer, in lockstep
     cut: bool = False
 
 
@@ -175,6 +175,7 @@ class Courier:
             while self._outbox:
                 self._deliver(self._outbox.popleft())
             if stopping:
+                self._lobby.finish()
                 return
             now = time.monotonic()
             if now >= ping_at:
@@ -184,8 +185,9 @@ class Courier:
 
     def _sleep(self, seconds: float) -> None:
         with getattr(selectors, "PollSelector", selectors.SelectSelector)() as selector:
-            for source in filter(None, (self._ear, self._lobby, self._worker)):
-                selector.register(source, selectors.EVENT_READ)
+            selector.register(self._ear, selectors.EVENT_READ)
+            for connection in filter(None, (self._lobby, self._worker)):
+                selector.register(connection, selectors.EVENT_READ)
             if any(key.fileobj is self._ear for key, _ in selector.select(seconds)):
                 self._ear.recv(4096)
 
@@ -303,7 +305,7 @@ class Courier:
             self._answer(showing, showing.newest if item.tick is None else item.tick, item.orders)
 
     def _acknowledge(self, now: float) -> float:
-        """Answers for a person, and says when that is next due."""
+        """Answers for a person, in lockstep at the game's own pace. Says when it is next due."""
         showing, never = self._showing, now + PING_SECONDS
         if self._hello.bot or not showing or showing.cut or showing.answered >= showing.newest:
             return never
@@ -316,11 +318,10 @@ class Courier:
             oldest = max(showing.answered + 1, showing.newest - showing.timing.delay)
             self._answer(showing, oldest, orders)
             return showing.answer_at
-        if showing.answered < 0 or showing.newest - showing.answered >= _ACKNOWLEDGE_EVERY:
-            self._answer(showing, showing.newest, ())
-        elif now >= showing.answer_at:  # a server that skips waits to hear of its last view
-            showing.answer_at = now + PING_SECONDS
-            self._answer(showing, showing.newest, ())
+        if now < showing.answer_at and showing.newest - showing.answered < guards.LAG_TICKS // 4:
+            return showing.answer_at
+        showing.answer_at = now + _ACKNOWLEDGE_SECONDS
+        self._answer(showing, showing.newest, ())
         return never
 
     def _answer(self, showing: _Showing, tick: int, orders: tuple[Order, ...]) -> None:

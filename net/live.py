@@ -3,11 +3,13 @@
 import asyncio
 import logging
 import math
+import time
 from collections import Counter
 from collections.abc import Callable
 
 from fogline.base.errors import FoglineError
 from fogline.net import messages as m
+from fogline.net.guards import TICK_RATION, Bucket
 from fogline.net.peer import Peer
 from fogline.net.plan import Plan, Report
 from fogline.net.referee import Referee
@@ -25,14 +27,16 @@ class LiveMatch:
         plan: Plan,
         on_state: Callable[[str], None],
         on_end: Callable[[Report], None],
-        lateness: Counter[int] | None = None,
+        venue: "InProcess | None" = None,
     ) -> None:
         self.plan = plan
         self.notify: Callable[[str], None] = lambda text: None
         self._loop = asyncio.get_running_loop()
         self._on_state = on_state
         self._on_end: Callable[[Report], None] | None = on_end
-        self._lateness = Counter() if lateness is None else lateness
+        self._venue = venue or InProcess()
+        self._venue.playing.add(self)
+        self._ration = Bucket(TICK_RATION)
         self._referee: Referee | None = None
         self._timer: asyncio.Handle | None = None
         self._due = math.inf
@@ -68,13 +72,14 @@ class LiveMatch:
     def _begin(self, built: "asyncio.Future[Referee]") -> None:
         if error := built.exception():
             self._fail(error)
-        elif self._on_end:
+        elif self._on_end is None:
+            built.result().stop("it was called off")
+        else:
             referee = self._referee = built.result()
             referee.wake, referee.notify = self._schedule, lambda text: self.notify(text)
-            self._guarded(lambda referee: referee.begin(self._loop.time()))
-            if self._referee:
-                self._on_state("playing")
-                self._schedule()
+            referee.begin(self._loop.time())
+            self._on_state("playing")
+            self._schedule()
 
     def _schedule(self) -> None:
         referee = self._referee
@@ -88,17 +93,23 @@ class LiveMatch:
     def _tick(self) -> None:
         due, self._due = self._due, -math.inf  # nothing is scheduled from within a tick
         if referee := self._referee:
-            tick, paced = referee.match.tick, referee.paced
+            tick, paced, began = referee.match.tick, referee.paced, time.thread_time()
             self._guarded(lambda referee: referee.advance(max(due, self._loop.time())))
             if paced and referee.match.tick > tick:
                 late = math.ceil(1000 * (self._loop.time() - due))
-                self._lateness[min(late, _SLOWEST_COUNTED_MS)] += 1
+                self._venue.lateness[min(late, _SLOWEST_COUNTED_MS)] += 1
             if referee.done:
                 self._referee = None
             if referee.report:
                 self._end(referee.report)
+            elif self.plan.rationed and len(self._venue.playing) > 1:
+                self._charge(tick, time.thread_time() - began)
         self._due = math.inf
         self._schedule()
+
+    def _charge(self, tick: int, seconds: float) -> None:
+        if not self._ration.take(tick, seconds):
+            self.stop("this room's own map or rules take more time than a shared server can give")
 
     def _guarded(self, action: Callable[[Referee], None]) -> None:
         try:
@@ -116,6 +127,7 @@ class LiveMatch:
 
     def _end(self, report: Report) -> None:
         on_end, self._on_end = self._on_end, None
+        self._venue.playing.discard(self)
         if on_end:
             on_end(report)
 
@@ -124,9 +136,10 @@ class InProcess:
     """The venue of a server that runs its matches itself."""
 
     def __init__(self) -> None:
+        self.playing: set[LiveMatch] = set()
         self.lateness: Counter[int] = Counter()  # ticks, by the ms from their deadline to their end
 
     def launch(
         self, plan: Plan, on_state: Callable[[str], None], on_end: Callable[[Report], None]
     ) -> LiveMatch:
-        return LiveMatch(plan, on_state, on_end, self.lateness)
+        return LiveMatch(plan, on_state, on_end, self)

@@ -46,6 +46,7 @@ class Plan:
     spectator_delay: int = 0
     rejoin_seconds: float = 0.0  # for which a dropped player's seat is held; 0 for ever
     turn_seconds: float = 0.0  # for an answer in lockstep; 0 for no limit
+    rationed: bool = False  # a client chose its map or rules, so it may not slow other matches
     local: bool = False  # its players run the server: they may pause, and no rate binds them
     patient: bool = True  # the server's bots answer within the tick, however long they take
     endless: bool = False

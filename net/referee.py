@@ -55,7 +55,9 @@ class Referee:
         self._timing = m.Timing(plan.id, plan.lockstep, plan.delay)
         most_units = max(guards.ORDERED_UNITS_PER_TICK, 4 * match.scenario.rules.unit_cap)
         self._seats = {
-            seat.player: _Seat(_allowance(guards.ORDERS_PER_TICK), _allowance(most_units), -1)
+            seat.player: _Seat(
+                _allowance(guards.ORDERS_PER_TICK), _allowance(most_units), match.tick - 1
+            )
             for seat in match.scenario.seats
         }
         self._feeds: dict[Peer, Feed] = {}
@@ -63,21 +65,17 @@ class Referee:
         self._drawings: dict[int, tuple[Drawing, ...]] = {}
         self._first_tick = match.tick
         self._stepped_at = self._step_at = self._shadow_at = 0.0
-        self._recorder: Recorder | None = None
+        self._recorder = Recorder(plan.replay, match) if plan.replay else None
+        try:
+            self._seat_bots()
+        except BaseException:
+            self.stop("a bot could not be started")
+            raise
 
     def begin(self, now: float) -> None:
-        plan, match = self.plan, self.match
         self._stepped_at = self._step_at = self._shadow_at = now
-        self._recorder = Recorder(plan.replay, match) if plan.replay else None
-        for player, seat in self._seats.items():
-            seat.answered = match.tick - 1
-            if player not in plan.bots or plan.make_driver is None:
-                seat.absent_since = now
-                continue
-            seed = bot_seed(match.scenario.seed, player)
-            driver = plan.make_driver(plan.bots[player], match.scenario.briefing(player), seed)
-            seat.driver = driver if plan.patient else Unhurried(driver)
-        self._ask_bots()
+        for seat in self._seats.values():
+            seat.absent_since = now
 
     @property
     def done(self) -> bool:
@@ -238,6 +236,15 @@ class Referee:
             else:
                 awaited = self.plan.lockstep and feed.player and not self._seats[feed.player].out
                 feed.offer(view, surely=bool(awaited))
+
+    def _seat_bots(self) -> None:
+        plan, scenario = self.plan, self.match.scenario
+        for player, spec in plan.bots.items():
+            assert plan.make_driver is not None
+            seed = bot_seed(scenario.seed, player)
+            driver = plan.make_driver(spec, scenario.briefing(player), seed)
+            self._seats[player].driver = driver if plan.patient else Unhurried(driver)
+        self._ask_bots()
 
     def _ask_bots(self) -> None:
         for player, seat in self._seats.items():

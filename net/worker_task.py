@@ -67,8 +67,8 @@ async def visit(match: str, errand: Errand) -> News:
         return News()
     answer = asyncio.run_coroutine_threadsafe(hosted.attend(errand), hosted.loop)
     try:
-        return await asyncio.wait_for(asyncio.wrap_future(answer), 5)
-    except TimeoutError:
+        return await asyncio.wait_for(asyncio.wrap_future(answer), 20)
+    except TimeoutError:  # the task ended in between
         return News()
 
 

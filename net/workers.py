@@ -138,7 +138,8 @@ class _Remote:
 
     def stop(self, why: str) -> None:
         self._add(stop=why)
-        self.end(Report(None, failure=why))
+        if self._state != "playing":  # else the worker reports, and may have a result by now
+            self.end(Report(None, failure=why))
 
     def announce(self, state: str) -> None:
         if state != self._state and not self.over:

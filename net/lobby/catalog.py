@@ -25,6 +25,7 @@ class Choice:
     map_name: str
     map: Map | str
     uploaded_rules: bool = False
+    uploaded_map: bool = False
 
     @property
     def max_seats(self) -> int:
@@ -52,7 +53,8 @@ class Catalog:
         rules_part = (old.rules_name, old.rules) if rules is None else self._rules(rules)
         map_part = (old.map_name, old.map) if map is None else self._map(map)
         uploaded = old.uploaded_rules if rules is None else isinstance(rules, dict)
-        choice = Choice(*rules_part, *map_part, uploaded)
+        uploaded_map = old.uploaded_map if map is None else isinstance(map, dict)
+        choice = Choice(*rules_part, *map_part, uploaded, uploaded_map)
         if uploaded:
             each = max(choice.rules.unit_cap, sum(count for _, count in choice.rules.start_units))
             _at_most("units in all seats", each * min(seats, choice.max_seats), guards.ROOM_UNITS)

@@ -22,7 +22,8 @@ class Door:
     def __init__(self, password: str, records: Records) -> None:
         self._password = _hash(one_line(password)) if password else ""
         self._records = records
-        self._guesses: dict[str, Bucket] = {}
+        self._guesses: dict[str, Bucket] = {}  # these two by sender
+        self._claims: dict[str, Bucket] = {}
 
     def identify(
         self, hello: m.Hello, sender: str, members: Mapping[str, Member], now: float
@@ -43,6 +44,10 @@ class Door:
             if owner is None:
                 if self._records.names_owned(key_hash) >= guards.NAMES_PER_KEY:
                     raise Denied("bad_name", f"one key may own {guards.NAMES_PER_KEY} names here")
+                if not self._claims.setdefault(sender, Bucket(guards.NAME_RATE)).take(now):
+                    raise Denied(
+                        "too_fast", "too many new names came from your address; wait a bit"
+                    )
                 self._records.claim(name, key_hash)
                 break
             if hmac.compare_digest(owner, key_hash):
@@ -55,9 +60,10 @@ class Door:
                 raise Denied("name_taken", f"the name {name!r} belongs to someone else here")
         return name, key_hash
 
-    def forget_old_guesses(self, now: float) -> None:
-        full = guards.LOGIN_RATE.burst
-        self._guesses = {who: left for who, left in self._guesses.items() if left.level(now) < full}
+    def forget_the_quiet(self, now: float) -> None:
+        for buckets, rate in ((self._guesses, guards.LOGIN_RATE), (self._claims, guards.NAME_RATE)):
+            for sender in [who for who, left in buckets.items() if left.level(now) >= rate.burst]:
+                del buckets[sender]
 
     def _check_password(self, given: str, sender: str, now: float) -> None:
         if not self._password:

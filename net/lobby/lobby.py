@@ -50,8 +50,9 @@ class Lobby:
     def greet(self, peer: Peer, hello: m.Hello, now: float) -> None:
         name, key_hash = self._door.identify(hello, peer.sender, self._members, now)
         member = self._members.setdefault(folded(name), Member(name, key_hash))
-        if member.peer:
-            member.peer.refuse(Denied("replaced", "you have connected from elsewhere", final=True))
+        if old := member.peer:
+            old.refuse(Denied("replaced", "you have connected from elsewhere", final=True))
+            old.lost(now)
             self._members[folded(name)] = member
         member.peer, self._by_peer[peer] = peer, member
         self._read_rating(member)
@@ -113,7 +114,7 @@ class Lobby:
                 self._close(room)
         if refresh := now - self._refreshed_at >= _PING_SECONDS:
             self._refreshed_at = now
-            self._door.forget_old_guesses(now)
+            self._door.forget_the_quiet(now)
             for room in self._rooms.values():
                 if room.state == "open":
                     self._show(room)

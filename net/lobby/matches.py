@@ -62,6 +62,7 @@ class Matches:
 
         def on_end(report: Report) -> None:
             self._finish(room, plan, report)
+            self._records.retire(plan.id)
             room.state = "open"
             room.unready()
             on_change(room)
@@ -89,6 +90,7 @@ class Matches:
             spectator_delay=room.spectator_delay,
             rejoin_seconds=config.rejoin_seconds,
             turn_seconds=config.turn_seconds,
+            rationed=room.choice.uploaded_rules or room.choice.uploaded_map,
         )
 
     def _finish(self, room: Room, plan: Plan, report: Report) -> None:

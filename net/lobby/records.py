@@ -1,5 +1,8 @@
 """Who owns each name, every result, and the OpenSkill ratings that follow, in SQLite."""
 
+import contextlib
+import os
+import re
 import sqlite3
 from collections.abc import Sequence
 from pathlib import Path
@@ -27,6 +30,7 @@ CREATE TABLE IF NOT EXISTS standings (
     PRIMARY KEY (match, player));
 PRAGMA user_version = {RECORDS_VERSION};
 """
+_REPLAY_NAME = re.compile(r"\d{8}-\d{6}-[0-9a-f]{8}" + re.escape(SUFFIX))  # and no file of a user's
 _RATING = "round(mu - 3 * sigma, 2)"  # OpenSkill's ordinal: a skill that the player surely has
 
 
@@ -36,6 +40,7 @@ class Records:
     def __init__(self, folder: Path, keep_replays: int) -> None:
         self._replays = folder / "replays"
         self._keep = keep_replays
+        self._live: set[str] = set()
         self._model = PlackettLuce()
         path = folder / "records.sqlite"
         self._replays.mkdir(parents=True, exist_ok=True)
@@ -99,7 +104,6 @@ class Records:
                     "INSERT INTO standings VALUES (?, ?, ?, ?, ?, ?, ?)",
                     (match, seat.player, seat.name, seat.team, won, new, round(new - old, 2)),
                 )
-        self._prune()
         return self._outcome(row)
 
     def results(self, count: int) -> tuple[m.Outcome, ...]:
@@ -109,7 +113,16 @@ class Records:
 
     def replay_target(self, match: str) -> Path | None:
         """Where a new match is to be recorded."""
+        self._live.add(self._path(match).name)
         return self._path(match) if self._keep else None
+
+    def retire(self, match: str) -> None:
+        """A match is over. The oldest replays past the number to keep are deleted."""
+        self._live.discard(self._path(match).name)
+        with contextlib.suppress(OSError):
+            names = sorted(filter(_REPLAY_NAME.fullmatch, os.listdir(self._replays)))
+            for name in [name for name in names if name not in self._live][: -self._keep]:
+                (self._replays / name).unlink()
 
     def finished_replay(self, match: str) -> Path | None:
         """Only a match that has a result has a replay to give."""
@@ -118,11 +131,6 @@ class Records:
 
     def _path(self, match: str) -> Path:
         return self._replays / f"{match}{SUFFIX}"
-
-    def _prune(self) -> None:
-        query = "SELECT id FROM matches ORDER BY rowid DESC LIMIT 8 OFFSET ?"
-        for (match,) in self._db.execute(query, (self._keep,)).fetchall() if self._keep else ():
-            self._path(match).unlink(missing_ok=True)
 
     def _outcome(self, row: tuple) -> m.Outcome:
         match, rules, map, reason, ticks, checksum, ended = row

@@ -1,0 +1,115 @@
+"""Twenty skirmish matches with forty clients on one core, and then a client that stops reading.
+
+The clients are built-in bots behind TLS and the remote codec, and every match is recorded. So
+that a short run weighs as much as the middle of a match, each side starts with a grown army.
+The baseline is a bare 20 Hz timer, which shows how punctual the machine itself is.
+"""
+
+import selectors
+import sys
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+
+from fogline.base.errors import FoglineError
+from fogline.bench.serving import Player, Reading, WatchedServer, late_ms, on_time
+from fogline.net import messages as m
+from fogline.net.codecs import warm_codec
+from fogline.net.config import Config
+from fogline.net.referee import TICK_SECONDS
+
+MATCHES = 20
+PHASE_SECONDS = 20.0
+_RULES = """
+rules = "skirmish"
+[game]
+start_units = { core = 1, raider = 16, brawler = 14, artillery = 9 }
+"""
+
+
+def run(out: Path, matches: int = MATCHES, seconds: float = PHASE_SECONDS) -> dict[str, float]:
+    warm_codec()
+    baseline = _bare_timer(seconds / 8)
+    with tempfile.TemporaryDirectory(prefix="fogline-bench-") as folder:
+        rules = Path(folder, "grown.toml")
+        rules.write_text(_RULES)
+        config = Config(listen="127.0.0.1:0", data=Path(folder), rules=(str(rules),), seed=1)
+        with WatchedServer(config) as server:
+            players = [Player(f"player {number}", "hard") for number in range(2 * matches)]
+            _seat(players, server)
+            _play(players, seconds / 4)
+            print(f"{matches} matches are under way", file=sys.stderr)
+            views, units = sum(p.views for p in players), sum(p.units for p in players)
+            first = server.read()
+            _play(players, seconds)
+            views, units = (
+                sum(p.views for p in players) - views,
+                sum(p.units for p in players) - units,
+            )
+            second = server.read()
+            print("one client stops reading", file=sys.stderr)
+            _play(players[1:], seconds)
+            third = server.read()
+            for player in players:
+                assert player.link is not None
+                player.link.close()
+    span = second.at - first.at
+    return {
+        "matches": matches,
+        "clients": len(players),
+        "units_per_view": units / max(1, views),
+        "views_per_second_per_client": views / span / len(players),
+        **_phase("", first, second, matches),
+        **_phase("stalled_", second, third, matches),
+        "memory_mb": third.megabytes,
+        "errors": third.errors,
+        "baseline_on_time": on_time(baseline),
+        "baseline_late_p99_ms": late_ms(baseline, 0.99),
+    }
+
+
+def _phase(prefix: str, start: Reading, end: Reading, matches: int) -> dict[str, float]:
+    lateness, span = end.lateness - start.lateness, end.at - start.at
+    figures = {
+        "ticks_per_second": lateness.total() / span / matches,
+        "on_time": on_time(lateness),
+        "late_p99_ms": late_ms(lateness, 0.99),
+        "core_share": (end.cpu_seconds - start.cpu_seconds) / span,
+        "memory_growth_mb": end.megabytes - start.megabytes,
+    }
+    return {prefix + name: value for name, value in figures.items()}
+
+
+def _seat(players: list[Player], server: WatchedServer) -> None:
+    for player in players:
+        link = player.connect(server.address)
+        link.send(m.Quick())
+        link.send(m.Ready())
+    deadline = time.monotonic() + 120
+    while not all(player.views > 1 for player in players):
+        if time.monotonic() > deadline:
+            raise FoglineError("the matches did not start")
+        _play(players, 0.5)
+
+
+def _play(players: list[Player], seconds: float) -> None:
+    deadline = time.monotonic() + seconds
+    with selectors.DefaultSelector() as selector:
+        for player in players:
+            assert player.link is not None
+            selector.register(player.link, selectors.EVENT_READ, player)
+        while (left := deadline - time.monotonic()) > 0:
+            for key, _ in selector.select(left):
+                for event in key.data.serve():
+                    if isinstance(event, m.Aborted | m.Refused):
+                        raise FoglineError(event.text)
+
+
+def _bare_timer(seconds: float) -> Counter[int]:
+    lateness: Counter[int] = Counter()
+    start = time.monotonic()
+    for tick in range(1, round(seconds / TICK_SECONDS) + 1):
+        time.sleep(max(0.0, start + tick * TICK_SECONDS - time.monotonic()))
+        lateness[round(1000 * (time.monotonic() - start - tick * TICK_SECONDS))] += 1
+    return lateness
