@@ -106,7 +106,7 @@ class Commander(Bot):
 
     def _man_the_walls(self, view: View, towers: Units) -> None:
         if len(towers):
-            self.hold(towers[view.order_of(towers) != Kind.HOLD])
+            self.hold(towers[view.order_of(towers) != Kind.HOLD.value])
 
     def _send_scout(self, view: View, scout: Units) -> None:
         goal = self._scouts.goal(view, scout)
@@ -121,23 +121,26 @@ class Commander(Bot):
         ids = army.id
         doing = view.order_of(army)
         free = free & (self._runs_until[ids] <= view.tick)
+        posts = self._planner.posts(army)
         if fights is not None:
             flees = free & fights.flees
             if flees.any():
                 self._runs_until[ids[flees]] = view.tick + _FLIGHT
                 refuge = self._refuge(army[flees], fights.danger[flees])
-                self._send(Kind.GO, ids[flees], refuge, doing[flees] != Kind.GO)
+                self._send(Kind.GO, ids[flees], refuge, doing[flees] != Kind.GO.value)
             free &= ~flees
             aims = free & (fights.target != NOBODY)
             if self.style.aims and aims.any():
-                self._strike(army[aims], self.intel.known[fights.target[aims]], doing[aims])
+                targets = self.intel.known[fights.target]
+                leash = np.maximum(np.hypot(*(army.position - posts).T), self.sites.span)
+                aims &= np.hypot(*(targets.position - posts).T) < leash + army.max_range
+                self._strike(army[aims], targets[aims], doing[aims])
                 free &= ~aims
-        posts = self._planner.posts(army)
         free &= ~np.isnan(posts[:, 0])
         # One that has stopped short of its post is sent again now and then.
         crowd = 2 * np.sqrt(len(army)) * army.radius
         strayed = (np.hypot(*(army.position - posts).T) > crowd) & (doing == 0)
-        again = (doing == Kind.GO) | (strayed & (self._sent_at[ids] < view.tick - 100))
+        again = (doing == Kind.GO.value) | (strayed & (self._sent_at[ids] < view.tick - 100))
         self._send(Kind.ASSAULT, ids[free], posts[free], again[free])
 
     def _send(self, kind: Kind, ids: np.ndarray, goals: np.ndarray, again: np.ndarray) -> None:
@@ -173,6 +176,6 @@ class Commander(Bot):
             spots = targets.position + offset * ((wanted + targets.radius) / gap)[:, None]
             self.move(ids[closes], spots[closes])
             self.fire(ids[closes], targets.id[closes])
-        fresh = ~closes & ((doing != Kind.ATTACK) | (self._aimed_at[ids] != targets.id))
+        fresh = ~closes & ((doing != Kind.ATTACK.value) | (self._aimed_at[ids] != targets.id))
         self._aimed_at[ids] = targets.id
         self.attack(ids[fresh], targets.id[fresh])

@@ -44,7 +44,7 @@ class Intel:
         self.heads = np.zeros((0, len(self._types)))  # each as a head count by type, by health
         self.trust = np.zeros(0)  # that each is still there
         self.roster = np.zeros(len(self._types))  # all thought to live, by type
-        self.hidden = 0.0  # the worth of the army that could be anywhere
+        self.hidden = 0.0  # for each rival, the worth of the units that could be anywhere
         self.total = 0.0  # the worth of the whole enemy army
 
     def bury(self, died: np.ndarray) -> None:
@@ -86,7 +86,8 @@ class Intel:
         counted = float(self.roster @ self._worth)
         most = self._briefing.rules.unit_cap * self._worth.max() * len(self._rivals)
         self.total = max(counted, min(0.85 * self._budget, most))
-        self.hidden = max(0.0, self.total - float(self.trust @ self.heads @ self._worth))
+        placed = float(self.trust @ self.heads @ self._worth)
+        self.hidden = max(0.0, self.total - placed) / max(1, len(self._rivals))
 
     def _earn(self, view: View) -> None:
         rules = self._briefing.rules

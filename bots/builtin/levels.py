@@ -15,7 +15,7 @@ class Easy(Commander):
         thrift=0.5,
         field_growth=False,
         army_share=0.2,
-        fronts=1,
+        fronts=2,
         greed=0.55,
         margin=0.8,
         courage=0.0,

@@ -37,7 +37,8 @@ def _strength(types: np.ndarray, shot: np.ndarray, worth: np.ndarray) -> np.ndar
     a, b = types[:, None], types[None, :]
     kills = 1 / (a["cooldown"] * (b["hp"] / shot[:, None] + 0.5))  # each tick, with the overkill
     approach = np.maximum(a["max_range"] - b["max_range"], 0) / np.maximum(b["speed"], 0.01)
+    approach += (approach > 0) * a["cooldown"] / 2  # the first shot needs no wait
     felled = kills * approach * worth / worth[:, None]  # the share of b that never gets in range
     smothered = (a["min_range"] > b["max_range"]) & (b["speed"] > a["speed"])
     rate = np.where(smothered, kills * _SMOTHERED, kills)
-    return np.sqrt(rate) / worth[:, None] * np.exp(-np.minimum(felled.T, 5))
+    return np.sqrt(rate) / worth[:, None] * np.maximum(1 - felled.T, 0.05)

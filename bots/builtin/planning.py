@@ -1,6 +1,6 @@
 """Shares a built-in bot's army out among the points, its core and the hunt for the enemy."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -14,7 +14,6 @@ from fogline.game.view import Units, View
 Odds = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 _LOYALTY = 120  # ticks of travel that a unit accepts rather than change its post
-_AMBUSH = 0.2  # the share of the hidden army that is feared at an enemy point long unseen
 
 
 class Planner:
@@ -38,6 +37,7 @@ class Planner:
         self._taste = rng.uniform(0.8, 1.25, len(sites.points))  # so that no two games are alike
         self._posts = np.zeros((0, 2))
         self._quarry = sites.at[sites.home]
+        self._objective = sites.home
         self.storming = False
 
     def posts(self, units: Units) -> np.ndarray:
@@ -53,7 +53,7 @@ class Planner:
         if self.storming:
             self._posts[army.id] = self._hunt(view, army, former)
         else:
-            self._posts[army.id] = self._sites.at[self._share_out(view, army, former)]
+            self._posts[army.id] = self._share_out(view, army, former)
 
     def _should_storm(self, view: View, army: Units) -> bool:
         style, rules = self._style, view.briefing.rules
@@ -69,7 +69,14 @@ class Planner:
         allies = view.team if (rivals == view.briefing.team).sum() > 1 else army
         wanted = style.storm_odds * (0.6 if self.storming else 1)
         stalled = not rules.score_to_win and (full or self._sites.owned.all())
-        return stalled or bool(self._worth[allies.type].sum() > wanted * self._intel.total)
+        if rules.score_to_win and max(view.scores) > max(
+            0.4 * rules.score_to_win, 2 * view.scores[view.briefing.players.index(view.player)]
+        ):
+            wanted = min(wanted, 1.0 if self.storming else 1.5)  # the score is slipping away
+        odds = self._odds(
+            head_counts(allies).sum(axis=0)[None], self._host(self._intel.total)[None]
+        )
+        return stalled or bool(odds[0] > wanted)
 
     def _hunt(self, view: View, army: Units, former: np.ndarray) -> np.ndarray:
         """Makes for the nearest enemy known, a vital one first; with none known, searches."""
@@ -100,50 +107,112 @@ class Planner:
         return posts
 
     def _share_out(self, view: View, army: Units, former: np.ndarray) -> np.ndarray:
-        """Gives each site worth fighting for the nearest units that suffice, best site first."""
-        sites, style = self._sites, self._style
-        count = sites.home + 1
-        at = sites.at[:count]
-        travel = distances(at, army.position) / army.speed
-        travel -= _LOYALTY * (distances(at, former) == 0)
-        queues = travel.argsort(axis=1, kind="stable")
-        heads = head_counts(army)
+        """The slow units stay together as the main body, and fast ones take what is ill guarded."""
+        sites = self._sites
+        places, speeds, heads = army.position, army.speed, head_counts(army)
         threat = self._threat(view)
-        danger = threat @ self._worth
-        gain = self._gain(view, danger)
+        gain = self._gain(view, threat @ self._worth)
+        slow = speeds < 0.7 * speeds.max()
+        body = slow if slow.any() else np.ones(len(army), bool)
+        anchor = self._anchor(places[body])
+        gathered = np.hypot(*(places - anchor).T) < sites.span
+        self._objective = self._choose_objective(anchor, heads[gathered].sum(axis=0), threat, gain)
+        objective = sites.at[self._objective]
 
-        posts = np.full(len(army), -1)
-        main, fronts = -1, 0
-        scale = 0.5 * self._worth[army.type].sum()
-        appeal = gain / (np.maximum(travel.min(axis=1), 0) + 250) / (1 + danger / scale)
-        for site in np.argsort(-appeal, kind="stable")[: np.count_nonzero(gain)]:
-            free = queues[site][posts[queues[site]] < 0]
-            if not len(free) or fronts >= style.fronts:
-                break
-            forces = heads[free].cumsum(axis=0)
-            odds = self._odds(forces, np.broadcast_to(threat[site], forces.shape))
-            if odds[-1] < 0.8 * style.margin and site != sites.home:
-                continue
-            enough = odds >= style.margin
-            posts[free[: enough.argmax() + 1] if enough.any() else free] = site
-            fronts += 1
-            if main < 0 or danger[site] > danger[main]:
-                main = site
-        if main < 0 or danger[main] < 0.2 * scale:
-            main = self._muster(army)
-        posts[posts < 0] = main
+        # Stragglers and fast escorts make for the body, so that none meets the enemy alone.
+        way = np.hypot(*(objective - anchor))
+        posts = np.where((gathered & body)[:, None] | (way < 0.5 * sites.span), objective, anchor)
+        beside = self._intel.known.distance_to(anchor) < 1.3 * sites.span
+        near = (beside * self._intel.trust) @ self._intel.heads @ self._worth
+        pressed = near > self._style.nerve * heads[gathered].sum(axis=0) @ self._worth
+        spare = ~gathered if pressed else ~gathered | ~slow
+        if not pressed:
+            spare |= self._surplus(heads, gathered & slow, np.hypot(*(former - objective).T) == 0)
+        if way < sites.span:
+            gain[self._objective] = 0
+        travel = distances(sites.at[: len(gain)], places) / speeds
+        travel -= _LOYALTY * (distances(sites.at[: len(gain)], former) == 0)
+        for site, rows in self._detach(spare, slow, travel, heads, threat, gain):
+            posts[rows] = sites.at[site]
         return posts
+
+    def _surplus(self, heads: np.ndarray, body: np.ndarray, loyal: np.ndarray) -> np.ndarray:
+        """The units that the body could do without, and still face most of the enemy's army."""
+        rows = np.flatnonzero(body)
+        rows = rows[np.argsort(~loyal[rows], kind="stable")]
+        forces = heads[rows].cumsum(axis=0) - heads[rows]
+        host = self._host(self._style.reserve * self._intel.total)
+        surplus = np.zeros(len(body), bool)
+        surplus[rows] = self._odds(forces, np.broadcast_to(host, forces.shape)) > 1
+        return surplus
+
+    def _anchor(self, places: np.ndarray) -> np.ndarray:
+        """The place of a unit in the thick of the body, towards its front."""
+        places = places[:: len(places) // 200 + 1]
+        span = self._sites.span
+        company = np.maximum(1 - distances(places, places) / span, 0).sum(axis=1)
+        lag = np.hypot(*(places - self._sites.at[self._objective]).T) / span
+        return places[(np.log(company) - 0.35 * lag).argmax()]
+
+    def _choose_objective(
+        self, anchor: np.ndarray, force: np.ndarray, threat: np.ndarray, gain: np.ndarray
+    ) -> int:
+        """The best site that the body can win; failing that, one that it can hold, or home."""
+        sites, style = self._sites, self._style
+        at = sites.at[: len(gain)]
+        feared = threat + self._host(self._intel.hidden) * style.caution
+        odds = self._odds(np.broadcast_to(force, feared.shape), feared)
+        ours = np.append(sites.owned, True)
+        wanted = np.where(ours, style.courage, style.margin)
+        wanted[self._objective] *= 0.8
+        wanted[sites.home] = 0
+        remote = distances(at, at[:-1]).mean(axis=1) if len(at) > 1 else np.ones(1)
+        way = np.hypot(*(at - anchor).T)
+        # The body is too slow to chase raids off, and need not stay for a few prowlers.
+        gain = np.where(ours & (gain < 2), gain * np.minimum(1.2 / (odds + 1e-9), 1) ** 2, gain)
+        appeal = (gain + 0.1 * ours) / (way + sites.span) / remote
+        appeal[self._objective] *= 1.4
+        return int((appeal * (odds >= wanted)).argmax())
+
+    def _detach(
+        self,
+        spare: np.ndarray,
+        slow: np.ndarray,
+        travel: np.ndarray,
+        heads: np.ndarray,
+        threat: np.ndarray,
+        gain: np.ndarray,
+    ) -> Iterator[tuple[int, np.ndarray]]:
+        """Gives each site worth having the nearest spare units that suffice, best site first."""
+        style, spare = self._style, spare.copy()
+        danger = threat @ self._worth / self._worth.max()
+        appeal = gain / (np.maximum(travel.min(axis=1), 0) + 250) / (1 + danger / 4)
+        fronts = 1
+        for site in np.argsort(-appeal, kind="stable")[: np.count_nonzero(gain)]:
+            rows = np.flatnonzero(spare & (~slow | (travel[site] < 400)))
+            if fronts >= style.fronts or not len(rows):
+                continue
+            rows = rows[travel[site, rows].argsort(kind="stable")]
+            forces = heads[rows].cumsum(axis=0)
+            enough = self._odds(forces, np.broadcast_to(threat[site], forces.shape)) >= style.raid
+            if enough.any():
+                rows = rows[: enough.argmax() + 1]
+                spare[rows], fronts = False, fronts + 1
+                yield site, rows
 
     def _threat(self, view: View) -> np.ndarray:
         """What is known to be at each point and at home, and what is feared where it is dark."""
-        sites, intel = self._sites, self._intel
+        sites = self._sites
         threat = sites.threat[: sites.home + 1].copy()
-        mix = intel.roster + (self._worth > 0)
-        feared = mix / max(mix @ self._worth, 1e-9) * intel.hidden * _AMBUSH
         theirs = (view.point_owners > 0) & ~sites.owned
-        dark = sites.staleness(view.tick)[: sites.home] * theirs / (len(view.scores) - 1 or 1)
-        threat[: sites.home] += dark[:, None] * feared
+        dark = sites.staleness(view.tick)[: sites.home] * theirs
+        threat[: sites.home] += dark[:, None] * self._host(self._intel.hidden) * self._style.ambush
         return threat
+
+    def _host(self, worth: float) -> np.ndarray:
+        """The head counts of an enemy force of this worth, mixed as the enemy has been seen to."""
+        mix = self._intel.roster + (self._worth > 0)
+        return mix / max(mix @ self._worth, 1e-9) * worth
 
     def _gain(self, view: View, danger: np.ndarray) -> np.ndarray:
         """How much it is worth to send units to each point, and home."""
@@ -159,16 +228,3 @@ class Planner:
             besieged = (self._intel.known.distance_to(core.position[0]) < sites.span).any()
             gain[-1] = besieged * (1 + 20 * (1 - core.hp[0] / core.max_hp[0]))
         return gain
-
-    def _muster(self, army: Units) -> int:
-        """Where spare units wait: the owned point that is best placed between the enemy and us."""
-        sites = self._sites
-        if not sites.owned.any():
-            return sites.home
-        owned = sites.points[sites.owned]
-        front = sites.at[sites.points[~sites.owned] if not sites.owned.all() else sites.starts]
-        spread = distances(sites.at[owned], sites.at[owned]).mean(axis=1)
-        way = distances(sites.at[owned], army.position).mean(axis=1)
-        return int(
-            owned[(distances(sites.at[owned], front).mean(axis=1) + spread + 0.3 * way).argmin()]
-        )

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 class Style:
     """The defaults are those of `hard`. Odds are our strength over theirs."""
 
-    period: int = 10  # ticks between looks at the field
-    plan_period: int = 40  # ticks between plans
+    period: int = 20  # ticks between looks at the field
+    plan_period: int = 60  # ticks between plans
 
     scouts: int = 1  # units that keep looking at the enemy's side
     lookouts: bool = True  # builds far-seeing buildings on its points
@@ -22,8 +22,13 @@ class Style:
 
     fronts: int = 4  # points that it goes for at once
     greed: float = 1.0  # the share of the points that it wants
-    margin: float = 1.4  # the odds that it sends against a point
+    margin: float = 1.2  # the odds that its main body wants, to go for a point
+    raid: float = 1.6  # and that a detachment wants
+    caution: float = 0.4  # the share of the enemy's hidden army that the main body expects to meet
+    ambush: float = 0.1  # the further share that is feared at an enemy point long unseen
+    reserve: float = 0.7  # the share of the enemy's army that the main body stays a match for
+    nerve: float = 0.4  # the enemy strength near the main body, over its own, that recalls raids
     courage: float = 0.9  # the odds below which it leaves a fight
     aims: bool = True  # picks targets itself, rather than leave them to the pilot
     storm_odds: float = 3.0  # over the whole enemy army, to go for the kill
-    storm_after: int = 3600  # the first tick in which it would
+    storm_after: int = 5600  # the first tick in which it would

@@ -27,9 +27,9 @@ class Wander(Bot):
             prey = self.nearest(mobile, view.enemies)
             gap = np.hypot(mobile.x - prey.x, mobile.y - prey.y) - prey.radius
             meets = mobile.armed & (gap <= np.maximum(mobile.sight, mobile.max_range))
-            fresh = meets & (view.order_of(mobile) != Kind.ATTACK)
+            fresh = meets & (view.order_of(mobile) != Kind.ATTACK.value)
             self.attack(mobile[fresh], prey[fresh])
-        self.wander(mobile[~meets & (view.order_of(mobile) != Kind.WANDER)])
+        self.wander(mobile[~meets & (view.order_of(mobile) != Kind.WANDER.value)])
 
     def _grow(self, view: View) -> int:
         """Has one unit make a random type, and returns its id, or -1."""
