@@ -1,0 +1,47 @@
+"""Learning environments: PettingZoo for each unit, Gymnasium for a side, and arrays for speed."""
+
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
+
+from fogline.base.extras import require
+from fogline.bots.env.batch import BatchEnv, Step
+from fogline.bots.env.battles import battle_names
+from fogline.bots.env.policy import PolicyBot, nearest_policy
+from fogline.bots.env.senses import ALLY, ATTACK, ENEMY, MOVE, OWN, STOP, WAIT, Senses
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from fogline.bots.env.parallel import BattleEnv
+    from fogline.game.scenario import Scenario
+
+__all__ = [
+    "ALLY",
+    "ATTACK",
+    "ENEMY",
+    "MOVE",
+    "OWN",
+    "STOP",
+    "WAIT",
+    "BatchEnv",
+    "PolicyBot",
+    "Senses",
+    "Step",
+    "battle_names",
+    "nearest_policy",
+    "parallel_env",
+]
+
+
+def parallel_env(battle: "str | Path | Scenario" = "5v5", **options: Any) -> "BattleEnv":
+    """The PettingZoo environment, with one agent for each unit. See `BattleEnv` for options."""
+    require("learn", "pettingzoo", "gymnasium")
+    from fogline.bots.env.parallel import BattleEnv
+
+    return BattleEnv(battle, **options)
+
+
+if find_spec("gymnasium"):
+    import gymnasium
+
+    gymnasium.register("fogline/Side-v0", entry_point="fogline.bots.env.side:SideEnv")

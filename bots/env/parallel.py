@@ -1,0 +1,136 @@
+"""The PettingZoo environment: one battle, with one agent for each unit."""
+
+from collections import Counter
+from collections.abc import Mapping
+from itertools import compress, repeat
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numpy as np
+from gymnasium import spaces
+from pettingzoo import ParallelEnv
+
+from fogline.base.errors import FoglineError, InputError, shown, suggestion
+from fogline.bots.env.actions import checked_actions
+from fogline.bots.env.batch import MAX_STEPS, STATE, BatchEnv, Step, checked_seed
+from fogline.bots.env.picture import RENDER_MODES, Screen
+from fogline.bots.env.senses import WAIT, Senses, largest_value
+from fogline.game.limits import MAX_TYPES
+from fogline.game.scenario import Scenario
+
+Observations = dict[str, np.ndarray]
+Infos = dict[str, dict[str, Any]]
+
+
+class BattleEnv(ParallelEnv):
+    """The agent "p2_0" is player 2's first unit. An agent is terminated when its unit dies.
+
+    Each agent's info holds its "action_mask".
+    """
+
+    metadata: ClassVar[dict[str, Any]] = {  # type: ignore[misc]
+        "name": "fogline_battle_v0",
+        "render_modes": RENDER_MODES,
+        "render_fps": 5,
+        "is_parallelizable": True,
+    }
+
+    def __init__(
+        self,
+        battle: str | Path | Scenario = "5v5",
+        *,
+        senses: Senses | None = None,
+        max_steps: int = MAX_STEPS,
+        render_mode: str | None = None,
+    ) -> None:
+        self._batch = BatchEnv(battle, 1, senses=senses, max_steps=max_steps, auto_reset=False)
+        self.senses = self._batch.senses
+        self.render_mode = render_mode
+        self._screen = Screen(self._batch.briefing, render_mode, self.senses.ticks)
+        self.possible_agents = _agent_names(self._batch.players.tolist())
+        self.teams = dict(zip(self.possible_agents, self._batch.teams.tolist(), strict=True))
+        self.agents: list[str] = []
+        self._slots = np.zeros(0, int)  # of `agents`
+
+        bound, choices = largest_value(self._batch.briefing), self.senses.actions
+        seen = spaces.Box(-bound, bound, (self.senses.size,), np.float32)
+        self.observation_spaces = dict.fromkeys(self.possible_agents, seen)
+        self.action_spaces = {agent: spaces.Discrete(choices) for agent in self.possible_agents}
+        self.state_space = spaces.Box(0, MAX_TYPES, (len(self.teams) * len(STATE),), np.float32)
+
+    def observation_space(self, agent: str) -> spaces.Space:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space:
+        return self.action_spaces[agent]
+
+    def reset(
+        self, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observations, Infos]:
+        step = self._batch.reset(None if seed is None else checked_seed(seed))
+        self.agents, self._slots = self.possible_agents[:], np.arange(len(self.possible_agents))
+        if self.render_mode == "human":
+            self.render()
+        return self._observe(step)
+
+    def step(
+        self, actions: Mapping[str, Any]
+    ) -> tuple[Observations, dict[str, float], dict[str, bool], dict[str, bool], Infos]:
+        """An agent with no action waits, and an action for a dead one is ignored."""
+        if not (agents := self.agents):
+            raise FoglineError("no episode is under way; call reset()")
+        step = self._batch.step(self._read(actions))
+        observations, infos = self._observe(step)
+        rewards = dict(zip(agents, step.rewards[0, self._slots].tolist(), strict=True))
+        going = step.alive[0, self._slots] & ~step.terminated[0]
+        terminations = dict.fromkeys(rewards, False)
+        truncations = terminations.copy()
+        terminations.update((agents[k], True) for k in np.flatnonzero(~going).tolist())
+        if step.truncated[0]:
+            truncations = dict(zip(agents, going.tolist(), strict=True))
+            going[:] = False
+        if step.terminated[0] or step.truncated[0]:
+            for info in infos.values():
+                info["winner"] = int(step.winner[0])
+        self.agents, self._slots = list(compress(agents, going.tolist())), self._slots[going]
+        if self.render_mode == "human":
+            self.render()
+        return observations, rewards, terminations, truncations, infos
+
+    def state(self) -> np.ndarray:
+        """The truth, for a critic: `STATE` for each of `possible_agents`, end to end."""
+        return self._batch.state().reshape(-1)
+
+    def render(self) -> np.ndarray | None:
+        return self._screen.render(self._batch.units())
+
+    def close(self) -> None:
+        self._screen.close()
+
+    def _read(self, actions: Mapping[str, Any]) -> np.ndarray:
+        if list(actions) == self.agents:
+            given = list(actions.values())
+        else:
+            for agent in actions.keys() - self.teams.keys():
+                raise InputError(f"no agent {shown(agent)}; {suggestion(str(agent), self.teams)}")
+            given = list(map(actions.get, self.agents, repeat(WAIT)))
+        chosen = np.zeros((1, len(self.teams)), np.int64)
+        chosen[0, self._slots] = checked_actions(given, self._slots.shape, self.senses.actions)
+        return chosen
+
+    def _observe(self, step: Step) -> tuple[Observations, Infos]:
+        seen, masks = step.observations[0], step.masks[0]
+        if len(self._slots) < len(seen):
+            present = np.zeros(len(seen), bool)
+            present[self._slots] = True
+            seen, masks = (compress(rows, present.tolist()) for rows in (seen, masks))
+        infos = {a: {"action_mask": mask} for a, mask in zip(self.agents, masks, strict=True)}
+        return dict(zip(self.agents, seen, strict=True)), infos
+
+
+def _agent_names(players: list[int]) -> list[str]:
+    names, counts = [], Counter[int]()
+    for player in players:
+        names.append(f"p{player}_{counts[player]}")
+        counts[player] += 1
+    return names

@@ -1,0 +1,194 @@
+"""A forward model for search: a world built from one View and the bot's own guesses."""
+
+import copy
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from fogline.base.errors import InputError, shown
+from fogline.game.briefing import Ending, Result
+from fogline.game.commands import DIRECTIONS
+from fogline.game.ground import clearances, ground_of
+from fogline.game.limits import MAX_LENGTH, MAX_UNITS
+from fogline.game.match import Match
+from fogline.game.orders import Kind, Order
+from fogline.game.scenario import Placement, Scenario
+from fogline.game.view import NOBODY, Units, View
+from fogline.game.vision import look
+
+__all__ = ["ForwardModel", "Guess"]
+
+Guess = Placement  # Guess(player, type, at, hp=None)
+
+_RINGS = 64  # of spots that are tried round a guess that does not fit
+
+
+class ForwardModel:
+    """The real rules, played on what the bot knows or supposes. It cannot reach the real world.
+
+    Units keep the View's ids, whoever orders them. Own units carry on with their pilot orders;
+    all others stand and fire at will until they are ordered. `guesses` are `Units`, such as the
+    bot's ghosts, or `Guess`es, which get the next unused ids; one that does not fit is put on the
+    nearest free spot. Unless `endless` is False nobody wins, as the unseen may be the most.
+    """
+
+    def __init__(
+        self,
+        view: View,
+        guesses: Units | Iterable[Guess | Units] = (),
+        *,
+        seed: int = 0,
+        endless: bool = True,
+    ) -> None:
+        briefing = view.briefing
+        self.player = view.player
+        ids, placed = _gather(view, guesses)
+        self.guessed = ids[len(view.rows) :]  # the ids of the guesses, in the order given
+        scenario = Scenario(briefing.rules, briefing.map, briefing.seats, placed, (), seed)
+        self._match = Match(scenario, endless=endless)
+        _fill_in(self._match, view, ids)
+        for order in _standing_orders(view):
+            self.give(order)
+
+    @property
+    def tick(self) -> int:
+        return self._match.tick
+
+    @property
+    def result(self) -> Result | None:
+        return self._match.result
+
+    def give(self, order: Order, player: int | None = None) -> None:
+        """The order acts in the next step. It comes from the owner of its units by default."""
+        if player is None and isinstance(order, Order):
+            units = self.truth().units
+            rows = units.find(order.units)
+            player = next(iter(units.player[rows[rows != NOBODY]].tolist()), None)
+        self._match.give(player or self.player or self._match.scenario.seats[0].player, order)
+
+    def step(self, ticks: int = 1) -> None:
+        for _ in range(ticks):
+            self._match.step()
+
+    def view(self, player: int | None = None) -> View:
+        """What one player would see now; by default the bot's own."""
+        return self._match.view(self.player if player is None else player)
+
+    def truth(self) -> View:
+        """Every unit of the model, with no fog."""
+        return self._match.truth()
+
+    def copy(self) -> "ForwardModel":
+        """An independent model that plays on exactly as this one would."""
+        twin = copy.copy(self)
+        twin._match = self._match.copy()
+        return twin
+
+
+def _gather(view: View, guesses: Any) -> tuple[np.ndarray, tuple[Placement, ...]]:
+    """The ids and placements of the seen units, and then of the guessed ones."""
+    seen = _placements(view.units, view)
+    wanted: list[tuple[int, Placement]] = []
+    for guess in [guesses] if isinstance(guesses, Units | Placement) else guesses:
+        if isinstance(guess, Units):
+            wanted += _placements(guess, view)
+        elif isinstance(guess, Placement):
+            wanted.append((NOBODY, guess))
+        else:
+            raise InputError(f"a guess must be a Guess or Units, not {shown(guess)}")
+        if len(seen) + len(wanted) > MAX_UNITS:
+            raise InputError(f"a forward model may hold at most {MAX_UNITS:,} units")
+    ids, placed = [name for name, _ in seen], [unit for _, unit in seen]
+    used = set(ids)
+    fresh = 1 + max([NOBODY, *ids, *view.died.tolist(), *(name for name, _ in wanted)])
+    fresh = max(fresh, 1 + int(view.plans["target"].max(initial=NOBODY)))
+    circles = np.zeros((len(seen) + len(wanted), 3))
+    circles[: len(seen)] = np.column_stack([view.units.position, view.units.radius])
+    for name, guess in wanted:
+        if name == NOBODY or name in used:
+            name, fresh = fresh, fresh + 1
+        unit = _fitted(guess, view, circles[: len(placed)])
+        circles[len(placed)] = (*unit.at, view.briefing.rules.type(unit.type).radius)
+        used.add(name)
+        ids.append(name)
+        placed.append(unit)
+    return np.array(ids, np.int32), tuple(placed)
+
+
+def _placements(units: Units, view: View) -> list[tuple[int, Placement]]:
+    types = view.briefing.rules.types
+    rows = np.atleast_1d(units.rows)[["id", "player", "type", "x", "y", "hp"]].tolist()
+    return [(n, Placement(p, types[kind].name, (x, y), hp=hp)) for n, p, kind, x, y, hp in rows]
+
+
+def _fitted(guess: Placement, view: View, circles: np.ndarray) -> Placement:
+    briefing = view.briefing
+    kind, at = briefing.rules.type(guess.type), np.asarray(guess.at, float)
+    if guess.player not in briefing.players:
+        raise InputError(f"a guess names player {shown(guess.player)}, who has no seat")
+    if at.shape != (2,) or not np.all(np.abs(at) <= MAX_LENGTH):
+        raise InputError(f"a guess at {shown(guess.at)}: must be two finite numbers")
+    if guess.hp is not None and not guess.hp > 0:
+        raise InputError(f"a guess with hp = {shown(guess.hp)}: must be above 0")
+    hp = kind.hp if guess.hp is None else min(guess.hp, kind.hp)
+    at = np.clip(at, 0, briefing.map.size)
+    room = kind.radius - 0.5  # units that touched may overlap by a View's rounding
+    for ring in range(_RINGS):
+        spots = at + DIRECTIONS[:: 4 if ring else 256] * ring * kind.radius
+        x, y = np.ascontiguousarray(spots.T)
+        gaps = np.full(len(spots), float(kind.radius))
+        clearances(ground_of(briefing.map), x, y, gaps)
+        apart = np.hypot(x[:, None] - circles[:, 0], y[:, None] - circles[:, 1]) - circles[:, 2]
+        free = (gaps >= room) & (apart >= room).all(axis=1) & ~briefing.map.inside_rock(spots)
+        if free.any():
+            first = free.argmax()
+            return Placement(guess.player, kind.name, (float(x[first]), float(y[first])), hp=hp)
+    raise InputError(f"there is no room for a {kind.name} near {shown(guess.at)}")
+
+
+def _fill_in(match: Match, view: View, ids: np.ndarray) -> None:
+    """Gives a new match all that the View holds beyond the units' places."""
+    world, briefing, rows = match.world, view.briefing, view.rows
+    world.tick, world.next_uid = view.tick, int(ids.max(initial=NOBODY)) + 1
+    world.units["uid"] = ids
+    seen = world.units[: len(rows)]
+    seen["making"], seen["birth_at"], seen["parent"] = (
+        rows["making"],
+        rows["birth_at"],
+        rows["parent"],
+    )
+    seen["loaded_at"] = np.where(rows["fired"], view.tick + view.units.cooldown, rows["loaded_at"])
+    seen["target"] = view.units.find(rows["target"])
+    world.funds[list(briefing.players)] = view.funds
+    world.scores[[seat.team for seat in briefing.seats]] = view.scores
+    world.points["owner"], world.progress[briefing.team] = view.point_owners, view.point_progress
+    world.out = dict.fromkeys(view.out, Ending.ELIMINATION)
+    look(world.units, world.types)
+    for viewer in match.viewers.values():
+        viewer.id_of, viewer.next_id = np.arange(world.next_uid, dtype=np.int32), world.next_uid
+        viewer.look_at(world)
+
+
+def _standing_orders(view: View) -> list[Order]:
+    """The View's plans as orders again. Units that were sent to one place are sent together."""
+    groups: dict[tuple[Any, ...], list[int]] = defaultdict(list)
+    depths: dict[int, int] = defaultdict(int)
+    owners = view.units.player[view.units.find(view.plans["unit"])].tolist()
+    plans = view.plans[["unit", "kind", "x", "y", "target", "type", "repeat"]].tolist()
+    for owner, (unit, *plan) in zip(owners, plans, strict=True):
+        groups[depths[unit], owner, *plan].append(unit)
+        depths[unit] += 1
+    orders = []
+    for (_, _, number, x, y, target, child, repeat), units in sorted(groups.items()):
+        kind = Kind(number)
+        arguments: dict[str, Any] = {"to": (x, y)} if kind.argument == "to" else {}
+        if kind == Kind.REPLICATE:
+            arguments = {"type": view.briefing.rules.types[child].name, "repeat": repeat}
+        elif kind == Kind.ATTACK and view.units.find(target) == NOBODY:
+            continue
+        elif kind == Kind.ATTACK:
+            arguments = {"target": target}
+        orders.append(Order(kind, units, queue=kind != Kind.RALLY, **arguments))
+    return orders

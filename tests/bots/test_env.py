@@ -1,0 +1,291 @@
+"""The environments: their standard checks, their truth to the real game, and their secrecy."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fogline.base.errors import FoglineError, InputError
+from fogline.bots.env import (
+    ATTACK,
+    ENEMY,
+    OWN,
+    BatchEnv,
+    Senses,
+    battle_names,
+    nearest_policy,
+    parallel_env,
+)
+from fogline.bots.env.battles import load_battle
+from fogline.bots.env.squad import Squad
+from fogline.game.briefing import Seat, free_for_all
+from fogline.game.deploy import check_placements
+from fogline.game.map import Map, Obstacle
+from fogline.game.match import Match
+from fogline.game.rules import Rules, UnitType
+from fogline.game.scenario import Placement, Scenario
+from tests.support import CASES
+
+gymnasium = pytest.importorskip("gymnasium")
+pettingzoo_tests = pytest.importorskip("pettingzoo.test")
+
+RULES = Rules(
+    "test",
+    (
+        UnitType("gun", 8, 70, 20, 4, (1, 5), 0, 50, 3),
+        UnitType("mortar", 9, 30, 15, 2, (4, 8), 40, 160, 5, falloff=0.3),
+        UnitType("eye", 4, 150, 6, 7),
+        UnitType("core", 9, 50, 12, vital=True),
+    ),
+)
+WALL = Obstacle((0.0, 0.0), (0.0, 200.0), 8.0)
+
+
+def scattered(seed, count, seats=None, cells=12):
+    """Units of every type on a lattice, so that many distances tie."""
+    random, seats = np.random.default_rng(seed), seats or free_for_all("", "")
+    spots = np.column_stack(np.divmod(random.permutation(cells**2)[:count], cells)) * 20.0 + 20
+    kinds = random.choice([kind.name for kind in RULES.types], count, p=[0.5, 0.3, 0.15, 0.05])
+    units = tuple(
+        Placement(1 + k % len(seats), str(kinds[k]), tuple(spots[k].tolist())) for k in range(count)
+    )
+    return Scenario(RULES, Map((cells * 20.0 + 20,) * 2, (WALL,)), seats, units)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("battle", ["3v3", "mixed", CASES / "trade.toml"], ids=str)
+def test_pettingzoo_checks_pass(battle):
+    pettingzoo_tests.parallel_api_test(parallel_env(battle))
+    pettingzoo_tests.parallel_seed_test(lambda: parallel_env(battle))
+
+
+@pytest.mark.filterwarnings("error")
+def test_gymnasium_check_passes():
+    from gymnasium.utils.env_checker import check_env
+
+    check_env(gymnasium.make("fogline/Side-v0", battle="3v3").unwrapped)
+
+
+@pytest.mark.parametrize("name", battle_names())
+def test_named_battles_are_legal_and_even(name):
+    battle = load_battle(name.upper())
+    check_placements(battle.scenario(1))
+    first, second = np.bincount(battle.units["player"])[1:]
+    spots = battle.positions(1)
+    assert np.allclose(spots[:first] + spots[first:][:first], battle.template.map.size)
+    assert name == "mixed" or name == f"{first}v{second}"
+    assert not np.array_equal(spots, battle.positions(2))
+
+
+TEAMS = (Seat(1, 1), Seat(2, 3), Seat(3, 1), Seat(4, 8))
+
+
+@pytest.mark.parametrize(
+    "battle",
+    ["mixed", "100v100", scattered(1, 40), scattered(2, 60, TEAMS), scattered(3, 400, cells=40)],
+    ids=["mixed", "100v100", "two", "teams", "many"],
+)
+def test_a_batch_plays_and_observes_exactly_as_a_match_and_its_views(battle):
+    env, random = BatchEnv(battle, 2, auto_reset=False), np.random.default_rng(0)
+    step = env.reset(7)
+    match = Match(env.scenario(1), idle_fire=False)
+    ids = {player: match.ids_for(player)[env.players == player] for player in set(env.players)}
+    for _ in range(40):
+        wild = random.integers(env.senses.actions, size=step.alive.shape)
+        tame = nearest_policy(step.observations, step.masks)
+        actions = np.where(random.random(wild.shape) < 0.6, wild, tame)
+        for player, own in ids.items():
+            squad, mine = Squad(match.view(player), own, env.senses), env.players == player
+            assert np.array_equal(squad.observations, step.observations[1, mine])
+            assert np.array_equal(squad.masks, step.masks[1, mine])
+            for order in squad.orders(actions[1, mine]):
+                match.give(player, order)
+        step = env.step(actions)
+        for _ in range(env.senses.ticks):
+            match.step()
+        alive = match.world.units["alive"]
+        assert np.array_equal(step.alive[1], alive)
+        for name in ("x", "y", "hp", "target", "loaded_at"):
+            assert np.array_equal(env.units(1)[name][alive], match.world.units[name][alive]), name
+        assert step.terminated[1] == (match.result is not None)
+        assert step.winner[1] == ((match.result and match.result.team) or 0)
+    assert not alive.all()
+
+
+@given(
+    st.integers(0, 999),
+    st.integers(2, 140),
+    st.integers(1, 12),
+    st.sampled_from([30, 90, math.inf]),
+)
+def test_slots_hold_the_nearest_seen_units_as_brute_force_finds_them(seed, count, slots, horizon):
+    senses = Senses(slots - 1, slots, horizon)
+    view = Match(scattered(seed, count, cells=30)).view(1)
+    squad = Squad(view, view.own.id, senses)
+    _, allies, enemies = senses.split(squad.observations)
+    for k, unit in enumerate(view.own):
+        for seen, others in (
+            (allies[k], view.own[view.own.id != unit.id]),
+            (enemies[k], view.enemies),
+        ):
+            lengths = np.sort(others.distance_to(unit.position))
+            lengths = lengths[lengths <= horizon][: len(seen)]
+            assert seen[:, 0].sum() == len(lengths)
+            offsets = np.rint(seen[: len(lengths), 1:3] * 100)
+            assert np.allclose(np.hypot(*offsets.T), lengths)
+            places = set(map(tuple, (unit.position + offsets).tolist()))
+            assert len(places & set(map(tuple, others.position.tolist()))) == len(lengths)
+        assert np.array_equal(squad.masks[k, ATTACK:], enemies[k, :, 0] * unit.armed)
+
+
+@given(st.integers(0, 999), st.integers(1, 30))
+def test_hidden_units_change_no_observation_and_no_mask(seed, hidden):
+    quiet = replace(scattered(seed, 24), map=Map((3000.0, 300.0)))
+    random = np.random.default_rng(seed)
+    extra = [Placement(2, "gun", (2000.0 + 20 * k, 150.0)) for k in range(hidden)]
+    worlds = [(*quiet.units, Placement(2, "eye", (1500.0, 20.0))), (*quiet.units, *extra)]
+    orders = [np.arange(len(worlds[0])), random.permutation(len(worlds[1]))]
+    shared = random.integers(15, size=(10, 24))
+    ours = [k for k, unit in enumerate(quiet.units) if unit.player == 1]
+    histories = []
+    for units, order in zip(worlds, orders, strict=True):
+        scenario = replace(quiet, units=tuple(units[k] for k in order))
+        env = BatchEnv(scenario, 1, senses=Senses(horizon=math.inf), auto_reset=False)
+        steps, place = [env.reset(seed)], np.argsort(order)[ours]
+        for actions in shared:
+            # Enemies move and stop but do not aim: what they see is theirs, and may differ.
+            actions = np.where(np.arange(24) % 2, actions % ATTACK, actions)
+            actions = np.concatenate([actions, random.integers(15, size=len(units) - 24)])
+            steps.append(env.step(actions[order][None]))
+        histories.append(
+            [s.observations[0, place].tobytes() + s.masks[0, place].tobytes() for s in steps]
+        )
+    assert histories[0] == histories[1]
+
+
+def test_an_observation_says_what_its_columns_name():
+    units = (Placement(1, "gun", (100, 100), hp=5), Placement(2, "eye", (130, 140)))
+    env = parallel_env(Scenario(RULES, Map((400.0, 200.0)), free_for_all("", ""), units))
+    env.reset(seed=0)
+    observations, rewards, *_ = env.step({"p1_0": ATTACK})
+    own, allies, enemies = env.senses.split(observations["p1_0"])
+    left = env.state().reshape(2, -1)[1, 3]
+    assert 0 < left < 1 and rewards == pytest.approx({"p1_0": 1 - left, "p2_0": left - 1})
+    assert dict(zip(OWN, own, strict=True)) == pytest.approx(
+        {"present": 1, "x": 0.25, "y": 0.5, "health": 0.25, "reload": 2 / 3, "range": 0.5}
+        | {
+            "min_range": 0,
+            "speed": 0.4,
+            "moving": 0,
+            "sees_enemy": 1,
+            "front_dx": 0.3,
+            "front_dy": 0.4,
+        }
+    )
+    assert dict(zip(ENEMY, enemies[0], strict=True)) == pytest.approx(
+        {"present": 1, "dx": 0.3, "dy": 0.4, "reach": 0.46, "health": round(left * 24) / 24}
+        | {"range": 0, "speed": 0.7, "moving": 0, "in_range": 1, "is_target": 1, "aims_at_me": 0}
+    )
+    assert not allies.any() and not enemies[1:].any()
+
+
+def test_an_episode_ends_in_a_win_or_is_truncated():
+    env = parallel_env("3v3")
+    observations, infos = env.reset(seed=3)
+    total = 0.0
+    while env.agents:
+        assert all(env.observation_space(a).contains(observations[a]) for a in env.agents)
+        assert env.state_space.contains(env.state())
+        first = [agent for agent in env.agents if env.teams[agent] == 1]
+        actions = {a: nearest_policy(observations[a], infos[a]["action_mask"]) for a in first}
+        observations, rewards, terminations, truncations, infos = env.step(actions)
+        total += rewards["p1_0"]
+    assert total == pytest.approx(2) and infos["p1_0"]["winner"] == 1
+    assert all(terminations.values()) and not any(truncations.values())
+    with pytest.raises(FoglineError, match="reset"):
+        env.step({})
+    env = parallel_env("3v3", max_steps=1)
+    env.reset()
+    _, _, terminations, truncations, _ = env.step({})
+    assert all(truncations.values()) and not any(terminations.values()) and not env.agents
+
+
+def test_a_battle_that_ends_starts_anew_and_battles_do_not_touch():
+    many, one = BatchEnv("3v3", 3, max_steps=30), BatchEnv("3v3", 1, max_steps=30)
+    step, alone, endings = many.reset([4, 5, 6]), one.reset([5]), 0
+    for _ in range(100):
+        step, alone = (
+            e.step(nearest_policy(s.observations, s.masks)) for e, s in ((many, step), (one, alone))
+        )
+        assert np.array_equal(step.observations[1], alone.observations[0])
+        assert np.array_equal(step.rewards[1], alone.rewards[0])
+        if alone.terminated[0] or alone.truncated[0]:
+            endings += 1
+            fresh = BatchEnv("3v3", 1).reset(one.scenario().seed)
+            assert np.array_equal(alone.observations, fresh.observations)
+    assert endings >= 3
+
+
+def test_a_side_fights_a_built_in_bot():
+    env = gymnasium.make("fogline/Side-v0", battle="5v6", player=2)
+    observation, info = env.reset(seed=1)
+    assert observation.shape == (6, Senses().size)
+    total, over = 0.0, False
+    while not over:
+        action = nearest_policy(observation, info["action_mask"])
+        observation, reward, over, truncated, info = env.step(action)
+        total += reward
+        assert not truncated
+    assert (observation[:, OWN.index("health")] < 1).any()
+    assert (total > 1) if info["winner"] == 2 else (total < -1)
+
+
+def test_both_render_modes():
+    import pygame
+
+    env = parallel_env("5v5", render_mode="rgb_array")
+    env.reset(seed=1)
+    picture = env.render()
+    assert picture.dtype == np.uint8 and picture.shape[2] == 3
+    for agent in (0, 5):
+        _, x, y, *_ = env.state().reshape(10, -1)[agent]
+        red, _, blue = picture[int(y * picture.shape[0]), int(x * picture.shape[1])]
+        assert (blue > red) == (agent == 0)
+    env = parallel_env("5v5", render_mode="human")
+    env.reset(seed=1)
+    shown = pygame.surfarray.array3d(env._screen._window.get_surface())
+    assert env.render() is None and np.array_equal(shown.swapaxes(0, 1), picture)
+    env.close()
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda: parallel_env("5vs5"), "did you mean '5v5'"),
+        (lambda: parallel_env("gone.toml"), "no such file"),
+        (lambda: parallel_env(render_mode="ansi"), "render_mode"),
+        (lambda: parallel_env(max_steps=0), "max_steps"),
+        (lambda: Senses(enemies=0), "enemies = 0"),
+        (lambda: Senses(horizon=math.nan), "horizon"),
+        (lambda: BatchEnv("784v784", 10**6), "count = 1000000"),
+        (lambda: BatchEnv("3v3", 2).reset([1]), "1 seeds"),
+        (lambda: gymnasium.make("fogline/Side-v0", opponent="nerest"), "'nearest'"),
+        (lambda: gymnasium.make("fogline/Side-v0", player=3), "no units"),
+    ],
+)
+def test_bad_options_are_named(make, message):
+    with pytest.raises(InputError, match=message):
+        make()
+
+
+@pytest.mark.parametrize(
+    "actions", [{"p1_0": 15}, {"p1_0": -1}, {"p1_0": 0.5}, {"p1_0": [1, 2]}, {"p9_0": 1}]
+)
+def test_bad_actions_are_refused(actions):
+    env = parallel_env("3v3")
+    env.reset(seed=0)
+    with pytest.raises(InputError):
+        env.step(actions)
