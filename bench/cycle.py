@@ -2,6 +2,7 @@
 
 import math
 import multiprocessing
+import random
 import signal
 import time
 from collections.abc import Iterator
@@ -148,7 +149,7 @@ class _Player:
     def __init__(self, setup: Setup, address: Address, player: int, ticket: str) -> None:
         self.tally = Tally()
         self._delay = setup.delay
-        self._random = np.random.default_rng(player)
+        self._random = random.Random(player)
         self._ordered_at = np.full(setup.count, -setup.delay - 1)  # by id
         hello = Hello(ticket=ticket, codecs=(REMOTE_CODEC,))
         self._link = Connection.open(address, hello, _PATIENCE)
@@ -166,11 +167,11 @@ class _Player:
 
     def _answer(self, view: View) -> None:
         own = view.rows["player"] == view.player
-        stopped = view.rows["id"][own & ~view.rows["moving"]]
+        stopped = view.rows["id"].compress(own & ~view.rows["moving"])
         if self._delay:  # an order on its way is not given twice
             stopped = stopped[self._ordered_at[stopped] < view.tick - self._delay]
             self._ordered_at[stopped] = view.tick
-        headings = self._random.integers(0, 256, len(stopped))
+        headings = np.frombuffer(self._random.randbytes(len(stopped)), np.uint8)
         orders = [Order(Kind.HEAD, stopped, heading=headings)] if len(stopped) else []
         self._link.answer(view.tick, orders)
 

@@ -79,24 +79,20 @@ def orders_from_message(message: dict[str, Any]) -> Answer:
 
 def write_order(order: Order) -> bytes:
     """One order, exactly as it is: wrong values too, so that the match can refuse them."""
-    name = order.kind.argument
-    argument = getattr(order, name) if name else np.zeros(())
-    packed = argument.astype(_ARGUMENTS[name or "to"])
-    gaps = order.units[1:] - order.units[:-1] - 1
-    if (
-        order.type is not None
-        or order.line_to is not None
-        or not len(order.units)
-        or not 0 <= order.units[0] <= order.units[-1] < 2**31
-        or np.count_nonzero(gaps >> 31)
-        or (name != "to" and np.count_nonzero(packed != argument))
-    ):
+    name, units = order.kind.argument, order.units
+    head, argument = order.kind | _QUEUE * order.queue | _REPEAT * order.repeat, b""
+    compact = order.type is None and order.line_to is None and _rising(units)
+    if name:
+        given = getattr(order, name)
+        packed = given.astype(_ARGUMENTS[name])
+        compact &= name == "to" or not np.count_nonzero(packed != given)
+        head, argument = head | _EACH * (given.ndim > (name == "to")), packed.tobytes()
+    if not compact:
         data = pack_data(order.to_data())
         return bytes([_AS_MSGPACK]) + _varint(len(data)) + data
-    each = argument.ndim > (name == "to")
-    head = order.kind | _QUEUE * order.queue | _REPEAT * order.repeat | _EACH * each
-    units = _varint(len(order.units)) + _varint(int(order.units[0])) + _write_gaps(gaps)
-    return bytes([head]) + units + (packed.tobytes() if name else b"")
+    first = int(units[0])
+    later = _write_later(units[1:] - (first + 1)) if len(units) > 1 else b""
+    return bytes([head]) + _varint(len(units)) + _varint(first) + later + argument
 
 
 def read_order(data: bytes) -> Order:
@@ -138,9 +134,10 @@ def _read_order(cursor: _Cursor) -> Order:
     count = cursor.varint(MAX_UNITS)
     if kind is None or not count:
         raise ProtocolError(f"an order of kind {head & _KIND_BITS} to {count} units is not valid")
-    units = np.full(count, cursor.varint(2**31 - 1))
+    units = np.empty(count, np.int64)
+    units[0] = first = cursor.varint(2**31 - 1)
     if count > 1:
-        units[1:] += (_read_gaps(cursor, count - 1) + 1).cumsum()
+        units[1:] = _read_later(cursor, count - 1) + (first + 1)
     arguments: dict[str, Any] = {"queue": head & _QUEUE, "repeat": head & _REPEAT}
     if name := kind.argument:
         width, dtype = 2 if name == "to" else 1, _ARGUMENTS[name]
@@ -153,31 +150,40 @@ def _read_order(cursor: _Cursor) -> Order:
         raise BadOrder(str(error)) from None
 
 
-def _write_gaps(gaps: np.ndarray) -> bytes:
-    """A Rice code: each gap's high part in unary, then all the low bits. Dense ids are a bitmap."""
-    if not len(gaps):
-        return b""
-    shift = int(1.04 * int(gaps.sum()) / len(gaps) + 0.4).bit_length()
-    shift = max(shift - 1, 0)
-    ends = ((gaps >> shift) + 1).cumsum()
-    unary = np.zeros(ends[-1], np.uint8)
-    unary[ends - 1] = 1
+def _rising(ids: np.ndarray) -> bool:
+    in_range = len(ids) > 0 and int(ids[0]) >= 0 and int(ids[-1]) < 2**31
+    return in_range and not np.count_nonzero(ids[1:] <= ids[:-1])
+
+
+def _write_later(values: np.ndarray) -> bytes:
+    """Rising numbers, as a Rice code of their gaps: the high parts in unary, then the low bits.
+
+    With no low bits that is a bitmap of the numbers, which is the quick and the common case.
+    """
+    mean_gap = (int(values[-1]) + 1) / len(values) - 1
+    shift = max(int(mean_gap + 0.4).bit_length() - 1, 0)
+    ends, low = values, b""
+    if shift:
+        gaps = values.copy()
+        gaps[1:] -= values[:-1] + 1
+        ends = ((gaps >> shift) + 1).cumsum() - 1
+        low = np.packbits(gaps[:, None] >> np.arange(shift) & 1).tobytes()
+    unary = np.zeros(ends[-1] + 1, bool)
+    unary[ends] = True
     high = np.packbits(unary).tobytes()
-    low = np.packbits(gaps[:, None] >> np.arange(shift) & 1).tobytes() if shift else b""
     return bytes([shift]) + _varint(len(high)) + high + low
 
 
-def _read_gaps(cursor: _Cursor, count: int) -> np.ndarray:
+def _read_later(cursor: _Cursor, count: int) -> np.ndarray:
     shift = cursor.varint(_MAX_SHIFT)
     ends = cursor.bits(cursor.varint(count)).view(bool).nonzero()[0]
     if len(ends) != count:
         raise ProtocolError("an order's units do not match their count")
-    gaps = ends.astype(np.int64)
-    gaps[1:] -= ends[:-1] + 1
     if not shift:
-        return gaps
+        return ends
     low = cursor.bits((count * shift + 7) // 8)[: count * shift].reshape(count, shift)
-    return gaps << shift | low @ (1 << np.arange(shift))
+    places = np.arange(count)
+    return ((ends - places) << shift) + (low @ (1 << np.arange(shift))).cumsum() + places
 
 
 def _order_from_data(data: object) -> Order:

@@ -4,20 +4,21 @@ from typing import Protocol
 
 from fogline.game.briefing import Briefing
 from fogline.game.view import View
-from fogline.net.codecs.sheets import Sheets, from_sheets, to_sheets
+from fogline.net.codecs.parts import Parts, join_view, split_view
 from fogline.net.frames import ProtocolError
 
 NEXT, FULL = b"\0", b"\1"  # a payload's first byte
 
 
 class Method(Protocol):
-    """One way to write sheets as differences. It starts from nothing, and serves one end."""
+    """One way to write records as differences. It starts from nothing, and serves one end."""
 
     def __init__(self, briefing: Briefing) -> None: ...
 
-    def write(self, sheets: Sheets) -> bytes: ...
+    def write(self, parts: Parts) -> bytes: ...
 
-    def read(self, data: bytes) -> Sheets: ...
+    def read(self, data: bytes) -> Parts:
+        """Records that are within the ranges of `layouts_for`, or `ProtocolError`."""
 
     def shares(self) -> dict[str, float]:
         """How the bytes last written divide among the fields, on any scale."""
@@ -32,7 +33,7 @@ class DifferenceEncoder:
         self._length = 0
 
     def encode(self, view: View) -> bytes:
-        payload = self._mark + self._method.write(to_sheets(view))
+        payload = self._mark + self._method.write(split_view(view))
         self._mark, self._length = NEXT, len(payload)
         return payload
 
@@ -62,6 +63,6 @@ class DifferenceDecoder:
             raise ProtocolError("a view must begin with the byte 0 or 1")
         elif method is None:
             raise ProtocolError("a difference arrived with no full view before it")
-        view = from_sheets(method.read(payload[1:]), self._briefing)
+        view = join_view(method.read(payload[1:]), self._briefing)
         self._method = method
         return view

@@ -2,7 +2,7 @@
 
 The kernel reads bytes from strangers with no bounds checks, so it is safe by construction: each
 count is tested before anything is allocated, and a decoded number becomes an index only through a
-mask or a clamp. Values are checked afterwards, by `from_sheets`.
+mask or a clamp.
 """
 
 from collections import defaultdict
@@ -10,79 +10,85 @@ from collections import defaultdict
 import numpy as np
 
 from fogline.base.errors import FoglineError
-from fogline.base.kernel import inner, kernel, leaf
+from fogline.base.kernel import kernel, leaf
 from fogline.game.briefing import Briefing
-from fogline.net.codecs.fields import LAYOUTS, QUARTERS, UNITS
+from fogline.net.codecs.compiling import outlined
+from fogline.net.codecs.fields import LAYOUTS, QUARTERS, Layout, layouts_for
+from fogline.net.codecs.parts import Parts
 from fogline.net.codecs.range_coder import (
-    AT,
+    BROKEN,
     READING,
-    begin,
+    Coder,
     bits_so_far,
-    code_bit,
     code_number,
-    finish,
-    new_coder,
+    length,
+    new_odds,
+    reader,
+    writer,
+    written,
 )
-from fogline.net.codecs.sheets import Sheets
-from fogline.net.codecs.tracks import CONTEXTS, MOVING, TRACK_LINES, code_steps
+from fogline.net.codecs.tracks import CONTEXTS, MOVING, TRACK, code_steps
+from fogline.net.codecs.words import as_records, as_words, get, places_of, put
 from fogline.net.frames import ProtocolError
 
-# After its track, a record remembers which of its fields changed in the last view and in this.
-_CHANGED, _CHANGING = TRACK_LINES, TRACK_LINES + 1
-_MEMORY = TRACK_LINES + 2
-# Each field has four contexts. The key's serve the counts and gaps of those that leave and enter.
-_FLAGS, _FRESH, _FROM_ZERO, _FROM_OTHER = range(4)
-_ANY_CHANGE = 16  # the slot in _FLAGS after those of single records
-_WORST_BYTES = 24  # for one value; the coder's odds adapt, so no run of values costs more
+# Each field has ten contexts. The key's serve the counts and gaps of those that leave and enter.
+_FRESH, _ANY_CHANGE, _CHANGE, _PER_FIELD = 0, 1, 2, 10
+_FIRST_CONTEXTS = CONTEXTS + _PER_FIELD * np.cumsum([0, *(len(each.fields) for each in LAYOUTS)])
+_WORST_BYTES = 10  # for one value: a symbol of 15 bits, and 54 plain ones
 
 
 class _Ledger:
-    """What both ends remember of one sheet."""
+    """What both ends remember of one list of records."""
 
-    def __init__(self, number: int) -> None:
-        self.layout = layout = LAYOUTS[number]
-        self.context = CONTEXTS + 4 * sum(len(before.fields) for before in LAYOUTS[:number])
-        self.sheet = layout.empty()
-        self.memory = np.zeros((0, _MEMORY), np.int64)
-        self.newest = np.zeros(len(layout.fields), np.int64)  # the last record that entered
-        self.bits = np.zeros(len(layout.fields))
+    def __init__(self, layout: Layout, context: int, strides: np.ndarray | None) -> None:
+        """The list that moves has `strides`."""
+        self.layout = layout
+        self.known = as_words(np.zeros(0, layout.record))
+        self.bits = np.zeros(len(layout.fields))  # that each field took, last time
+        self._tracks = np.zeros(0, TRACK)
+        newest = np.zeros(len(layout.fields), np.int64)  # the last record that entered
+        self._strides = strides
+        tracked = len(layout.fields) if strides is None else MOVING
+        self._fixed = (places_of(layout), context, layout.most, layout.slots, tracked, newest)
 
-    def advance(
-        self, coder: np.ndarray, data: np.ndarray, new: np.ndarray, strides: np.ndarray
-    ) -> bool:
-        fits, self.sheet, self.memory = _code_sheet(
-            coder, data, self.context, self.layout.most, self.sheet, new, self.memory,
-            self.newest, strides[: 256 * (self.layout is UNITS)], self.bits,
-        )  # fmt: skip
-        return fits
+    def advance(self, coder: Coder, new: np.ndarray | None = None) -> None:
+        """Writes the `new` records, or reads some."""
+        given = self.known if new is None else new
+        state = _code_list(*coder, self.known, self._tracks, given, *self._fixed, self.bits)
+        self.known, self._tracks = state
+        if self._strides is not None and not coder.registers[BROKEN]:
+            given = self.known if new is None else new
+            self.bits[-1] += code_steps(*coder, *state, given, self._strides)
 
 
 class Entropy:
     def __init__(self, briefing: Briefing) -> None:
-        self._ledgers = [_Ledger(number) for number in range(len(LAYOUTS))]
-        self._coder = _fresh_coder()
-        self._strides = np.zeros(256, np.int64)  # each type's speed, in 16ths of a quarter
+        strides = np.zeros(256, np.int64)  # each type's speed, in 16ths of a quarter
         speeds = briefing.rules.table["speed"]
-        self._strides[: len(speeds)] = np.floor(speeds * (16 * QUARTERS))
+        strides[: len(speeds)] = np.floor(speeds * (16 * QUARTERS))
+        self._odds = new_odds(_FIRST_CONTEXTS[-1])
+        self._ledgers = [
+            _Ledger(layout, int(_FIRST_CONTEXTS[number]), None if number else strides)
+            for number, layout in enumerate(layouts_for(briefing))
+        ]
 
-    def write(self, sheets: Sheets) -> bytes:
-        values = sum(sheet.size for sheet in sheets) + sum(x.sheet.shape[1] for x in self._ledgers)
-        data = np.empty(1024 + _WORST_BYTES * values, np.uint8)
-        begin(self._coder)
-        for ledger, sheet in zip(self._ledgers, sheets, strict=True):
-            if not ledger.advance(self._coder, data, sheet, self._strides):
-                raise FoglineError(f"a view's {ledger.layout.name} are too many, or out of order")
-        return finish(self._coder, data)
+    def write(self, parts: Parts) -> bytes:
+        pairs = list(zip(self._ledgers, parts, strict=True))
+        values = sum([(len(new) + 2) * (len(old.bits) + 1) + len(old.known) for old, new in pairs])
+        coder = writer(self._odds, _WORST_BYTES * values)
+        for ledger, records in pairs:
+            ledger.advance(coder, as_words(records.astype(ledger.layout.record, copy=False)))
+        if coder.registers[BROKEN]:
+            raise FoglineError("a view has too many records, or they are not in order")
+        return written(coder)
 
-    def read(self, data: bytes) -> Sheets:
-        begin(self._coder, data)
-        array = np.frombuffer(bytearray(data), np.uint8)
+    def read(self, data: bytes) -> Parts:
+        coder = reader(self._odds, data)
         for ledger in self._ledgers:
-            if not ledger.advance(self._coder, array, ledger.sheet, self._strides):
-                raise ProtocolError(f"a view's {ledger.layout.name} are cut short or damaged")
-        if self._coder[AT] + 1 != len(data):
-            raise ProtocolError("a view has bytes left over")
-        return [ledger.sheet for ledger in self._ledgers]
+            ledger.advance(coder)
+        if coder.registers[BROKEN] or length(coder) != len(data):
+            raise ProtocolError("a view is damaged, or has a value that is out of range")
+        return [as_records(ledger.known, ledger.layout) for ledger in self._ledgers]
 
     def shares(self) -> dict[str, float]:
         shares: dict[str, float] = defaultdict(float)
@@ -93,151 +99,186 @@ class Entropy:
 
 
 def warm_up() -> None:
-    coder, ledger = _fresh_coder(), _Ledger(0)
-    begin(coder)
-    ledger.advance(coder, np.zeros(64, np.uint8), ledger.sheet, np.zeros(256, np.int64))
-
-
-def _fresh_coder() -> np.ndarray:
-    return new_coder(CONTEXTS + 4 * sum(len(layout.fields) for layout in LAYOUTS))
+    ledger = _Ledger(LAYOUTS[0], 0, np.zeros(256, np.int64))
+    ledger.advance(writer(new_odds(_FIRST_CONTEXTS[-1]), 1024), ledger.known)
 
 
 @kernel
-def _code_sheet(
-    coder: np.ndarray, data: np.ndarray, context: int, most: int, old: np.ndarray, new: np.ndarray,
-    memory: np.ndarray, newest: np.ndarray, strides: np.ndarray, bits: np.ndarray,
-) -> tuple[bool, np.ndarray, np.ndarray]:  # fmt: skip
-    """Writes `new` as a difference from `old`, or reads it. A sheet that moves has `strides`.
+def _code_list(
+    registers: np.ndarray,
+    odds: np.ndarray,
+    data: np.ndarray,
+    known: np.ndarray,
+    tracks: np.ndarray,
+    new: np.ndarray,
+    places: np.ndarray,
+    context: int,
+    most: int,
+    slots: int,
+    tracked: int,
+    newest: np.ndarray,
+    bits: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Writes `new` as a difference from `known`, or reads one.
 
-    Returns whether all went well, the new sheet, and the memory of its records.
+    The changes in fields from `tracked` on are left to `code_steps`.
+    Returns the records now known and their tracks, which may be the old arrays, changed.
     """
-    lines, had = old.shape
-    mark = bits_so_far(coder)
-    left, entered = _blank(had, 1), _blank(new.shape[1], 1)
-    leaving = entering = 0
-    if not coder[READING]:
-        leaving, entering = _compare_keys(old, new, left, entered)
-    leaving, entering = _code_counts(coder, data, context, leaving, entering)
+    coder, had = Coder(registers, odds, data), len(known)
+    mark = bits_so_far(coder.registers)
+    left, entered = np.empty(had, np.int64), np.empty(len(new), np.int64)
+    leaving, entering = _code_counts(coder, context, tracks, new, places, slots, left, entered)
     count = had - leaving + entering
-    if leaving < 0 or leaving > had or entering < 0 or count > most:
-        return False, old, memory
-    if coder[READING]:
-        entered, new = _blank(entering, 1), _blank(lines, count)
-    rising = _code_rising(coder, data, context + 2, left, leaving, had)
-    if not (rising and _code_rising(coder, data, context + 3, entered, entering, 1 << 40)):
-        return False, old, memory
-    sources, carried = _blank(1, count), _blank(count, np.int64(_MEMORY))
-    source = sources[0]
-    _merge(old, memory, left, leaving, entered, entering, new, carried, source)
-
-    for line in range(lines):
-        tracked = len(strides) > 0 and line >= MOVING
-        if line > 0:
-            _code_line(
-                coder, data, context + 4 * line, line, tracked, old, new, source, carried, newest
-            )
-        if tracked and line == lines - 1:
-            code_steps(coder, data, old, new, source, carried, strides)
-        now = bits_so_far(coder)
-        bits[line], mark = now - mark, now
-        if coder[AT] >= len(data):
-            return False, old, memory
-    return True, new, carried
-
-
-@inner
-def _blank(rows: int, columns: int) -> np.ndarray:
-    return np.empty((rows, columns), np.int64)
+    if registers[BROKEN] or leaving < 0 or leaving > had or entering < 0 or count > most:
+        registers[BROKEN] = 1
+        return known, tracks
+    if registers[READING]:
+        entered = np.empty(entering, np.int64)
+    left, entered = left[:leaving], entered[:entering]
+    if leaving or entering:
+        _code_keys(coder, context, left, had, entered, (places[0].high + 1) * slots)
+        if registers[BROKEN]:
+            return known, tracks
+        before, followed = known, tracks
+        known, tracks = np.empty((count, before.shape[1]), np.int64), np.empty(count, TRACK)
+        _merge(coder, before, followed, left, entered, known, tracks, places, slots)
+    if registers[READING]:
+        new = known  # a reader ignores the values in it, but it must have as many records
+    if not registers[BROKEN]:
+        bits[0] = bits_so_far(coder.registers) - mark
+        _code_fields(coder, context, places, known, new, tracks, entered, tracked, newest, bits)
+    return known, tracks
 
 
 @leaf
 def _code_counts(
-    coder: np.ndarray, data: np.ndarray, context: int, leaving: int, entering: int
+    coder: Coder,
+    context: int,
+    tracks: np.ndarray,
+    new: np.ndarray,
+    places: np.ndarray,
+    slots: int,
+    left: np.ndarray,
+    entered: np.ndarray,
 ) -> tuple[int, int]:
-    leaving = code_number(coder, data, context, leaving)
-    return leaving, code_number(coder, data, context + 1, entering)
+    """How many records leave and enter. A writer lists their old places and their keys."""
+    leaving = entering = old = np.int64(0)  # a literal would compile its callees twice
+    if not coder.registers[READING]:
+        key = -1
+        for record in range(len(new)):
+            first = get(new, record, places[0])
+            key = max(first * slots, key + 1)
+            if key >= (first + 1) * slots:
+                coder.registers[BROKEN] = 1
+            while old < len(tracks) and tracks[old].key < key:
+                left[leaving], leaving, old = old, leaving + 1, old + 1
+            if old < len(tracks) and tracks[old].key == key:
+                old += 1
+            else:
+                entered[entering], entering = key, entering + 1
+        for last in range(old, len(tracks)):
+            left[leaving], leaving = last, leaving + 1
+    return _code_rare(coder, context, leaving), _code_rare(coder, context + 1, entering)
 
 
 @leaf
-def _compare_keys(
-    old: np.ndarray, new: np.ndarray, left: np.ndarray, entered: np.ndarray
-) -> tuple[int, int]:
-    """Lists the columns of `old` that leave and the keys that enter, and counts both."""
-    leaving = entering = i = j = 0
-    while i < old.shape[1] or j < new.shape[1]:
-        if j == new.shape[1] or (i < old.shape[1] and old[0, i] < new[0, j]):
-            left[leaving, 0] = i
-            leaving, i = leaving + 1, i + 1
-        elif i == old.shape[1] or new[0, j] < old[0, i]:
-            entered[entering, 0] = new[0, j]
-            entering, j = entering + 1, j + 1
-        else:
-            i, j = i + 1, j + 1
-    return leaving, entering
-
-
-@leaf
-def _code_rising(
-    coder: np.ndarray, data: np.ndarray, context: int, values: np.ndarray, count: int, end: int
-) -> bool:
-    """Values as the gaps between them. False unless they rise from 0 and stay below `end`."""
-    last = -1
-    for at in range(count):
-        gap = code_number(coder, data, context, values[at, 0] - last - 1)
-        last += gap + 1
-        if gap < 0 or last >= end:
-            return False
-        values[at, 0] = last
-    return True
+def _code_keys(
+    coder: Coder, context: int, left: np.ndarray, had: int, entered: np.ndarray, end: int
+) -> None:
+    """Both lists as the gaps in them. Each must rise from 0, and stay below its end."""
+    for which in range(2):
+        values, limit, last = (entered if which else left), (end if which else had), -1
+        for at in range(len(values)):
+            gap = _code_rare(coder, context + 2 + which, values[at] - last - 1)
+            values[at] = last = last + gap + 1
+            if gap < 0 or last >= limit or coder.registers[BROKEN]:
+                coder.registers[BROKEN] = 1
+                return
 
 
 @leaf
 def _merge(
-    old: np.ndarray, memory: np.ndarray, left: np.ndarray, leaving: int, entered: np.ndarray,
-    entering: int, new: np.ndarray, carried: np.ndarray, source: np.ndarray,
-) -> None:  # fmt: skip
-    """Finds each new record's key, its memory, and its column in `old` or else -1."""
-    i = gone = come = 0
-    for j in range(len(source)):
-        while gone < leaving and left[gone, 0] == i:
-            gone, i = gone + 1, i + 1
-        stays = i < old.shape[1] and (come == entering or old[0, i] < entered[come, 0])
-        for part in range(_MEMORY):
-            carried[j, part] = memory[i, part] if stays else 0
-        carried[j, _CHANGED], carried[j, _CHANGING] = carried[j, _CHANGING], 0
+    coder: Coder,
+    before: np.ndarray,
+    followed: np.ndarray,
+    left: np.ndarray,
+    entered: np.ndarray,
+    known: np.ndarray,
+    tracks: np.ndarray,
+    places: np.ndarray,
+    slots: int,
+) -> None:
+    """The records that stay, and a blank one for each key in `entered`, which becomes its place."""
+    old = gone = come = 0
+    for record in range(len(known)):
+        while gone < len(left) and left[gone] == old:
+            gone, old = gone + 1, old + 1
+        stays = old < len(before) and (come == len(entered) or followed[old].key <= entered[come])
+        for word in range(known.shape[1]):
+            known[record, word] = before[old, word] if stays else 0
         if stays:
-            source[j], new[0, j], i = i, old[0, i], i + 1
+            tracks[record], old = followed[old], old + 1
         else:
-            source[j], new[0, j], come = -1, entered[come, 0], come + 1
+            track = tracks[record]
+            track.key, track.changed, track.age, track.gaits = entered[come], 1, 0, 0
+            track.offset_x = track.offset_y = track.velocity_x = track.velocity_y = 0
+            put(coder.registers, known, record, places[0], entered[come] // slots)
+            entered[come], come = record, come + 1
+            if record and tracks[record - 1].key == track.key:
+                coder.registers[BROKEN] = 1
+
+
+@outlined
+def _code_fields(
+    coder: Coder,
+    context: int,
+    places: np.ndarray,
+    known: np.ndarray,
+    new: np.ndarray,
+    tracks: np.ndarray,
+    entered: np.ndarray,
+    tracked: int,
+    newest: np.ndarray,
+    bits: np.ndarray,
+) -> None:
+    """Field by field: its value in each record that entered, then its change in the others."""
+    word = differing = -1
+    before = 0  # the last field's bit in `changed`, if that field was sent
+    for line in range(1, len(places)):
+        place, base, mark = places[line], context + _PER_FIELD * line, bits_so_far(coder.registers)
+        for record in entered:
+            newest[line] += _code_rare(coder, base + _FRESH, get(new, record, place) - newest[line])
+            put(coder.registers, known, record, place, newest[line])
+        if line < tracked:
+            if place.word != word and not coder.registers[READING]:
+                word, differing = place.word, _differing(known, new, tracks, place.word)
+            changes = np.int64(differing >> place.shift & place.mask != 0)
+            sent = _code_rare(coder, base + _ANY_CHANGE, changes) != 0
+            for record in range(len(tracks) * sent):
+                track, value = tracks[record], get(known, record, place)
+                if not track.changed & 1:
+                    hints = (track.changed >> line & 1) + 2 * (track.changed & before != 0)
+                    hints += 4 * (value > 0)
+                    step = _code_rare(
+                        coder, base + _CHANGE + hints, get(new, record, place) - value
+                    )
+                    track.changed = track.changed & ~(1 << line) | (step != 0) << line
+                    put(coder.registers, known, record, place, value + step)
+            before = sent << line
+        bits[line] = bits_so_far(coder.registers) - mark
+    for record in entered:
+        tracks[record].changed = tracked < len(places)  # `code_steps` has yet to pass it over
 
 
 @leaf
-def _code_line(
-    coder: np.ndarray, data: np.ndarray, context: int, line: int, tracked: bool, old: np.ndarray,
-    new: np.ndarray, source: np.ndarray, memory: np.ndarray, newest: np.ndarray,
-) -> None:  # fmt: skip
-    """One field of every record; where the field is `tracked`, of those that entered alone."""
-    changes = np.int64(0)
-    if not tracked:
-        if not coder[READING]:
-            for j in range(len(source)):
-                if source[j] >= 0:
-                    changes |= new[line, j] != old[line, np.uint64(source[j])]
-        changes = code_bit(coder, data, context + _FLAGS, np.int64(_ANY_CHANGE), changes)
-    for j in range(len(source)):
-        if source[j] < 0:
-            newest[line] += code_number(coder, data, context + _FRESH, new[line, j] - newest[line])
-            new[line, j] = newest[line]
-        elif not tracked:
-            value = old[line, np.uint64(source[j])]
-            if changes:
-                # The hints: it changed last time; the field before it just did; it is 0; or below.
-                slot = (memory[j, _CHANGED] >> line & 1) + 2 * (
-                    memory[j, _CHANGING] >> line - 1 & 1
-                )
-                slot += 4 * (value == 0) + 8 * (value < 0)
-                if code_bit(coder, data, context + _FLAGS, slot, np.int64(new[line, j] != value)):
-                    start = _FROM_OTHER if value > 0 else _FROM_ZERO
-                    value += code_number(coder, data, context + start, new[line, j] - value)
-                    memory[j, _CHANGING] |= 1 << line
-            new[line, j] = value
+def _differing(known: np.ndarray, new: np.ndarray, tracks: np.ndarray, word: int) -> int:
+    """The bits of one word that differ in any record that stayed."""
+    bits, at = 0, np.uint64(word)
+    for record in range(len(known)):
+        bits |= (known[record, at] ^ new[record, at]) & (tracks[record].changed & 1) - 1
+    return bits
+
+
+@outlined
+def _code_rare(coder: Coder, context: int, value: int) -> int:
+    return code_number(coder, context, value)

@@ -1,23 +1,23 @@
 """The one table of fields that drives every codec, both of its ends, and the protocol page.
 
-A codec knows no game: to it a view is three sheets. A sheet is an int64 array with a line for
-each field and a column for each record, and its first line holds the records' rising keys.
+A codec knows no game: to it a view is three lists of keyed records, whose fields are whole numbers.
 """
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from fogline.game import limits
+from fogline.game.briefing import Briefing
+from fogline.game.limits import MAX_ID
 from fogline.game.orders import Kind
 from fogline.game.view import NOBODY, PLAN, ROW
 from fogline.net.frames import ProtocolError
 
 QUARTERS = round(1 / limits.QUARTER)
-MAX_ID = 2**31 - 1
+MAX_INT = 2**31 - 1
 MAX_NOTE = 2**50
-PLAN_SLOTS = 32  # a plan's key is its unit's id times this, plus its place in the unit's queue
 _FAR = int(limits.MAX_LENGTH) * QUARTERS
 
 
@@ -32,12 +32,14 @@ class Field:
 
 @dataclass(frozen=True, eq=False)
 class Layout:
-    """One kind of sheet."""
+    """One list of records. As a sheet it is an int64 array: a line for each field, keys first."""
 
     name: str
     most: int  # records
-    fields: tuple[Field, ...]  # the key first
+    fields: tuple[Field, ...]
     record: np.dtype
+    # A record's key is its first field times this, plus its place among those that share the field.
+    slots: int = 1
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -45,45 +47,49 @@ class Layout:
 
     @cached_property
     def accounts(self) -> tuple[str, ...]:
-        """What each field's bytes are reported as: a unit's by name, the others' by sheet."""
-        return self.names if self is UNITS else (self.name,) * len(self.fields)
+        """What each field's bytes are reported as: a unit's by name, the others' by list."""
+        return self.names if self.record == ROW else (self.name,) * len(self.fields)
 
     def empty(self) -> np.ndarray:
         return np.zeros((len(self.fields), 0), np.int64)
 
     def to_sheet(self, records: np.ndarray) -> np.ndarray:
         sheet = np.empty((len(self.fields), len(records)), np.int64)
-        if len(records):
-            for line, (name, scale) in enumerate(self._scales):
-                sheet[line] = records[name] if scale == 1 else records[name] * scale
+        for line, field in enumerate(self.fields):
+            values = records[field.name]
+            sheet[line] = values if field.scale == 1 else values * field.scale
+        sheet[0] = self.keys(sheet[0])
         return sheet
 
-    def to_records(self, sheet: np.ndarray) -> np.ndarray:
-        records = np.zeros(sheet.shape[1], self.record)
-        if len(records):
-            for line, (name, scale) in enumerate(self._scales):
-                records[name] = sheet[line] if scale == 1 else sheet[line] * (1 / scale)
-        return records
+    def keys(self, firsts: np.ndarray) -> np.ndarray:
+        if self.slots == 1:
+            return firsts
+        return firsts * self.slots + np.arange(len(firsts)) - firsts.searchsorted(firsts)
 
-    def check(self, sheet: np.ndarray) -> None:
+    def to_records(self, sheet: np.ndarray) -> np.ndarray:
         """Refuses a sheet with a value out of range, or with keys that do not rise."""
-        if not sheet.shape[1]:
-            return
-        spans = zip(self.fields, sheet.min(1).tolist(), sheet.max(1).tolist(), strict=True)
-        for field, least, most in spans:
-            if least < field.low or most > field.high:
-                value = least if least < field.low else most
-                raise ProtocolError(f"{self.name}: {field.name} = {value} is out of range")
+        records = np.zeros(sheet.shape[1], self.record)
         if np.count_nonzero(sheet[0, 1:] <= sheet[0, :-1]):
             raise ProtocolError(f"{self.name}: each {self.names[0]} must be above the last")
+        if self.slots > 1:
+            sheet = np.concatenate([sheet[:1] // self.slots, sheet[1:]])
+        lows, spans = self._ranges
+        if np.count_nonzero(wrong := (sheet - lows).view(np.uint64) > spans):
+            line, column = np.argwhere(wrong)[0]
+            value = sheet[line, column]
+            raise ProtocolError(f"{self.name}: {self.names[line]} = {value} is out of range")
+        for values, field in zip(sheet, self.fields, strict=True):
+            records[field.name] = values if field.scale == 1 else values / field.scale
+        return records
 
     def check_count(self, count: int) -> None:
         if not 0 <= count <= self.most:
             raise ProtocolError(f"{count:,} {self.name}; the limit is {self.most:,}")
 
     @cached_property
-    def _scales(self) -> list[tuple[str, int]]:
-        return [(field.name, field.scale) for field in self.fields]
+    def _ranges(self) -> tuple[np.ndarray, np.ndarray]:
+        lows = np.array([[field.low] for field in self.fields])
+        return lows, np.array([[field.high - field.low] for field in self.fields], np.uint64)
 
 
 _LAST_TYPE = limits.MAX_TYPES - 1
@@ -98,9 +104,9 @@ UNITS = Layout(
         Field("hp", 0, int(limits.MAX_HP) * QUARTERS, "hit points", QUARTERS),
         Field("target", NOBODY, MAX_ID, "whom it aims at, if that unit is seen or has just died"),
         Field("fired", 0, 1, "it shot in this tick"),
-        Field("loaded_at", 0, MAX_ID, "own team only: the first tick in which it can fire again"),
+        Field("loaded_at", 0, MAX_INT, "own team only: the first tick in which it can fire again"),
         Field("replicating", 0, 1, "it is making a child"),
-        Field("birth_at", 0, MAX_ID, "own team only: the tick in which its child is due"),
+        Field("birth_at", 0, MAX_INT, "own team only: the tick in which its child is due"),
         Field("making", NOBODY, _LAST_TYPE, "own team only: the type of that child"),
         Field("parent", NOBODY, MAX_ID, "own team only: the unit that made it"),
         Field("moving", 0, 1, "its move goes on: it has neither arrived nor collided"),
@@ -114,7 +120,7 @@ PLANS = Layout(
     "plans",
     limits.MAX_UNITS * (limits.MAX_QUEUE + 1),
     (
-        Field("unit", 0, (MAX_ID + 1) * PLAN_SLOTS - 1, "the unit that holds this pilot order"),
+        Field("unit", 0, MAX_ID, "the unit that holds this pilot order"),
         Field("kind", min(Kind).value, max(Kind).value, "the order's number"),
         Field("x", -_FAR, _FAR, "its goal", QUARTERS),
         Field("y", -_FAR, _FAR, "its goal", QUARTERS),
@@ -123,16 +129,31 @@ PLANS = Layout(
         Field("repeat", 0, 1, "for `replicate`"),
     ),
     PLAN,
+    slots=32,
 )
 
 NOTES = Layout(
     "notes",
     2**21,
     (
-        Field("place", 0, MAX_ID, "0, 1, 2 and so on"),
+        Field("place", 0, MAX_INT, "0, 1, 2 and so on"),
         Field("value", -MAX_NOTE, MAX_NOTE, "one number of the list"),
     ),
     np.dtype([("place", "i8"), ("value", "i8")]),
 )
 
 LAYOUTS = (UNITS, PLANS, NOTES)
+
+
+def layouts_for(briefing: Briefing) -> tuple[Layout, ...]:
+    """`LAYOUTS`, narrowed to the types and players of one match."""
+    return _narrowed(len(briefing.rules.types) - 1, max(briefing.players, default=0))
+
+
+@lru_cache(64)
+def _narrowed(last_type: int, last_player: int) -> tuple[Layout, ...]:
+    highs = {"type": last_type, "making": last_type, "player": last_player}
+    return tuple(
+        replace(each, fields=tuple(replace(f, high=highs.get(f.name, f.high)) for f in each.fields))
+        for each in LAYOUTS
+    )

@@ -7,11 +7,11 @@ import numpy as np
 from fogline.base.errors import InputError
 from fogline.base.table import Table
 from fogline.game.briefing import Briefing
-from fogline.game.limits import MAX_PLAYERS, MAX_UNITS
+from fogline.game.limits import MAX_ID, MAX_PLAYERS, MAX_UNITS
 from fogline.game.orders import KINDS, Reason, Refusal
 from fogline.game.view import NOBODY, View
-from fogline.net.codecs.fields import MAX_ID, MAX_NOTE, NOTES, PLANS, UNITS, Layout
-from fogline.net.codecs.sheets import from_sheets, to_sheets
+from fogline.net.codecs.fields import MAX_INT, MAX_NOTE, NOTES, PLANS, UNITS, Layout, layouts_for
+from fogline.net.codecs.parts import check_owners
 from fogline.net.frames import ProtocolError, pack_data, unpack_data
 
 _REASONS = {reason.name.lower(): reason for reason in Reason}
@@ -73,7 +73,8 @@ def view_from_data(data: object, briefing: Briefing) -> View:
         view = _read_view(Table(data, "view", _KEYS), briefing)
     except InputError as error:
         raise ProtocolError(str(error)) from None
-    return from_sheets(to_sheets(view), briefing)
+    check_owners(view.rows, briefing)
+    return view
 
 
 def _read_view(table: Table, briefing: Briefing) -> View:
@@ -84,23 +85,25 @@ def _read_view(table: Table, briefing: Briefing) -> View:
         return values
 
     seats, points = len(briefing.seats), len(briefing.points)
+    units, plans, _ = layouts_for(briefing)
+    out = _numbers(table, "out", 1, MAX_PLAYERS, seats)
     refusals = table.tables("refusals", ("order", "reason", "units"), NOTES.most)
     return View(
         briefing,
-        table.integer("tick", low=0, high=MAX_ID),
-        _read_records(table, UNITS),
-        _numbers(table, "died", 0, MAX_ID, MAX_UNITS),
-        _read_records(table, PLANS),
+        table.integer("tick", low=0, high=MAX_INT),
+        _read_records(table, units),
+        _numbers(table, "died", 0, MAX_ID, MAX_UNITS).astype(np.int32),
+        _read_records(table, plans),
         tuple(each("funds", seats, MAX_NOTE).tolist()),
         tuple(each("scores", seats, MAX_NOTE).tolist()),
-        tuple(_numbers(table, "out", 1, MAX_PLAYERS, seats).tolist()),
-        each("point_owners", points, MAX_PLAYERS),
-        each("point_progress", points, MAX_ID),
+        tuple(player for player in briefing.players if player in out),
+        each("point_owners", points, MAX_PLAYERS).astype(np.uint8),
+        each("point_progress", points, MAX_INT).astype(np.int32),
         tuple(
             Refusal(
                 KINDS[entry.choice("order", KINDS, "order")],
                 _REASONS[entry.choice("reason", _REASONS, "reason")],
-                tuple(_numbers(entry, "units", NOBODY, MAX_ID, MAX_UNITS).tolist()),
+                tuple(_numbers(entry, "units", NOBODY, MAX_INT, MAX_UNITS).tolist()),
             )
             for entry in refusals
         ),
@@ -112,7 +115,7 @@ def _read_records(view: Table, layout: Layout) -> np.ndarray:
     lines = [_numbers(table, f.name, f.low, f.high, layout.most, f.scale) for f in layout.fields]
     if len({len(line) for line in lines}) > 1:
         table.fail(None, "its lists must all be of one length")
-    return layout.to_records(np.array(lines))
+    return layout.to_records(np.array([layout.keys(lines[0]), *lines[1:]]))
 
 
 def _numbers(table: Table, key: str, low: int, high: int, most: int, scale: int = 1) -> np.ndarray:

@@ -7,8 +7,8 @@ import lz4.block
 import numpy as np
 
 from fogline.game.briefing import Briefing
-from fogline.net.codecs.fields import LAYOUTS, Layout
-from fogline.net.codecs.sheets import Sheets
+from fogline.net.codecs.fields import Layout, layouts_for
+from fogline.net.codecs.parts import Parts
 from fogline.net.frames import MAX_FRAME, ProtocolError
 
 _SIZE = struct.Struct(">I")
@@ -23,26 +23,39 @@ class Planes:
     """The planes before compression. Replays compress many views of these together."""
 
     def __init__(self, briefing: Briefing) -> None:
-        self._last = [layout.empty() for layout in LAYOUTS]
-        self._parts: list[tuple[bytes, bytes]] = []
+        self._layouts = layouts_for(briefing)
+        self._sheets = [layout.empty() for layout in self._layouts]
+        self._records = [np.zeros(0, layout.record) for layout in self._layouts]
+        self._same = [(_COUNTS.pack(0, 0), bytes(len(sheet) - 1)) for sheet in self._sheets]
+        self._written = list(self._same)
 
-    def write(self, sheets: Sheets) -> bytes:
-        self._parts = [write_sheet(old, new) for old, new in zip(self._last, sheets, strict=True)]
-        self._last = list(sheets)
-        return b"".join(keys + values for keys, values in self._parts)
+    def write(self, parts: Parts) -> bytes:
+        for number, records in enumerate(parts):
+            if records.tobytes() == self._records[number].tobytes():  # plans mostly are
+                self._written[number] = self._same[number]
+                continue
+            sheet = self._layouts[number].to_sheet(records)
+            self._written[number] = write_sheet(self._sheets[number], sheet)
+            self._sheets[number], self._records[number] = sheet, records
+        return b"".join(keys + values for keys, values in self._written)
 
-    def read(self, data: bytes) -> Sheets:
+    def read(self, data: bytes) -> Parts:
         at = 0
-        for number, layout in enumerate(LAYOUTS):
-            self._last[number], at = read_sheet(layout, self._last[number], data, at)
+        for number, layout in enumerate(self._layouts):
+            if data.startswith(same := b"".join(self._same[number]), at):
+                at += len(same)
+                continue
+            self._sheets[number], at = read_sheet(layout, self._sheets[number], data, at)
+            self._records[number] = layout.to_records(self._sheets[number])
         if at != len(data):
             raise ProtocolError("a view has bytes left over")
-        return self._last
+        return self._records
 
     def shares(self) -> dict[str, float]:
         """Each field's planes, as long as they are when compressed alone."""
         shares: Counter[str] = Counter()
-        for layout, sheet, (keys, values) in zip(LAYOUTS, self._last, self._parts, strict=True):
+        lists = zip(self._layouts, self._sheets, self._written, strict=True)
+        for layout, sheet, (keys, values) in lists:
             at = len(sheet) - 1
             shares[layout.accounts[0]] += len(compress(keys + values[:at]))
             for account, width in zip(layout.accounts[1:], values[:at], strict=True):
@@ -53,11 +66,11 @@ class Planes:
 
 
 class Lz4Planes(Planes):
-    def write(self, sheets: Sheets) -> bytes:
-        data = super().write(sheets)
+    def write(self, parts: Parts) -> bytes:
+        data = super().write(parts)
         return _SIZE.pack(len(data)) + compress(data)
 
-    def read(self, data: bytes) -> Sheets:
+    def read(self, data: bytes) -> Parts:
         size = int.from_bytes(data[: _SIZE.size])
         return super().read(decompress(data[_SIZE.size :], size, MAX_FRAME))
 

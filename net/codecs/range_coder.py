@@ -1,93 +1,162 @@
-"""An adaptive binary range coder, for kernels.
+"""An adaptive range coder of whole numbers, for kernels.
 
-Writing and reading are the same code: each function takes the value to write, ignores it when
-reading, and returns the value either way. So the two ends cannot drift apart. A coder is one
-int64 array: its registers, then one adaptive probability for each slot of each context.
+Writing and reading are the same code: `code_number` takes the value to write, ignores it when
+reading, and returns the value either way. So the two ends cannot drift apart.
+
+Each context counts the 64 symbols that it has met, and now and then turns the counts into slices
+of 32,768. A small number is one symbol; a larger one is a symbol for its size, and plain bits.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
 
-from fogline.base.kernel import leaf
+from fogline.net.codecs.compiling import inlined, outlined
 
-LOW, HIGH, CODE, AT, READING = range(5)
-_REGISTERS = 8
+RANGE, LOW, AT, READING, BROKEN = range(5)  # the registers; a reader's LOW is its code
 
-SLOTS = 96  # in one context, which serves one kind of number or that many kinds of bit
-_NONZERO, _NEGATIVE, _LONGER, _DIGITS = 0, 1, 2, 56
-_MAX_DIGITS = 53
-_HALF = 1 << 15  # a probability is that of a 1, out of 65,536
-_SURE = 16
-# A slot first learns as a running mean does, and in the end by 1/256 of each surprise.
-_RATES = np.array([65536 // (seen + 2) for seen in range(255)])
+_WINDOW = 6  # bytes, so that every number here is exact in a double too
+_TOP = 1 << 8 * _WINDOW
+_SYMBOLS, _SMALL = 64, 40
+_WIDTHS = np.array([*range(2, 21), 24, 28, 34, 42, 54])  # the plain bits after each larger symbol
+_BASES = _SMALL + np.cumsum(1 << _WIDTHS) - (1 << _WIDTHS)
+_SLICE_BITS = 15
+_GUIDE_SHIFT = 8
 
-
-def new_coder(contexts: int) -> np.ndarray:
-    return np.full(_REGISTERS + contexts * SLOTS, _HALF << 8, np.int64)
-
-
-def begin(coder: np.ndarray, reading: bytes | None = None) -> None:
-    """Starts a payload. What the coder has learnt stays."""
-    code = int.from_bytes(reading[:4].ljust(4, b"\0")) if reading else 0
-    coder[: READING + 1] = 0, 0xFFFFFFFF, code, 0, reading is not None
+# A context's row: the symbols until it next learns, and each symbol's count and where its slice
+# starts. The guide, for a reader, is the symbol at each 128th of the way.
+_WAIT, _STARTS = 0, 1
+_COUNTS = _STARTS + _SYMBOLS + 1
+_GUIDE = _COUNTS + _SYMBOLS
+_ROW = _GUIDE + (1 << _SLICE_BITS - _GUIDE_SHIFT)
 
 
-def finish(coder: np.ndarray, data: np.ndarray) -> bytes:
-    """All that was written, and one byte that pins the range when zeros follow it."""
-    return data[: coder[AT]].tobytes() + bytes([(coder[LOW] >> 24) + 1])
+class Coder(NamedTuple):
+    registers: np.ndarray
+    odds: np.ndarray  # a row for each context; it outlives the payload
+    data: np.ndarray
 
 
-@leaf
-def bits_so_far(coder: np.ndarray) -> float:
-    return 8.0 * coder[AT] + 32.0 - math.log2(coder[HIGH] - coder[LOW] + 1.0)
+def new_odds(contexts: int) -> np.ndarray:
+    return np.zeros((contexts, _ROW), np.uint16)
 
 
-@leaf
-def code_bit(coder: np.ndarray, data: np.ndarray, context: int, slot: int, bit: int) -> int:
-    """One bit, at the odds that its slot has learnt."""
-    place = np.uint64(_REGISTERS + context * SLOTS + slot)
-    chance, seen = coder[place] >> 8, coder[place] & 255
-    low, high, code = coder[LOW], coder[HIGH], coder[CODE]
-    middle = low + ((high - low) * chance >> 16)
-    if coder[READING]:
-        bit = np.int64(code <= middle)
-    # Masks in place of branches, which a well-coded bit would defeat half the time.
-    high ^= (high ^ middle) & -bit
-    low ^= (low ^ (middle + 1)) & (bit - 1)
-    goal = _SURE + ((65536 - 2 * _SURE) & -bit)
-    chance += (goal - chance) * _RATES[np.uint64(seen)] >> 16
-    coder[place] = chance << 8 | min(seen + 1, 254)
-    while (low ^ high) >> 24 == 0:
-        at = coder[AT]
-        if coder[READING]:
-            code = code << 8 & 0xFFFFFFFF
-            if at + 4 < len(data):
-                code |= data[at + 4]
-        elif at < len(data):
-            data[at] = low >> 24
-        low, high = low << 8 & 0xFFFFFFFF, (high << 8 & 0xFFFFFFFF) | 255
-        coder[AT], coder[CODE] = at + 1, code
-    coder[LOW], coder[HIGH] = low, high
-    return bit
+def writer(odds: np.ndarray, room: int) -> Coder:
+    return Coder(np.array([_TOP, 0, 0, 0, 0]), odds, np.empty(room, np.uint8))
 
 
-# Not a `leaf`: a copy inlined at each of its uses would double the time to compile.
-@register_jitable(_nrt=False, forceinline=False, no_cfunc_wrapper=True, error_model="numpy")
-def code_number(coder: np.ndarray, data: np.ndarray, context: int, value: int) -> int:
-    """A whole number below 2**54: zero or not, its sign, how many digits, then the digits."""
-    if not code_bit(coder, data, context, np.int64(_NONZERO), np.int64(value != 0)):
-        return 0
-    negative = code_bit(coder, data, context, np.int64(_NEGATIVE), np.int64(value < 0))
-    size = abs(value)
-    digits = np.int64(0)  # after the leading 1
-    while digits < _MAX_DIGITS and code_bit(
-        coder, data, context, _LONGER + digits, np.int64(size >> digits > 1)
-    ):
-        digits += 1
-    found = np.int64(1)
-    for digit in range(digits - 1, -1, -1):
-        slot = _DIGITS + 4 * min(digits, 9) + (found if found < 4 else 0)
-        found = found << 1 | code_bit(coder, data, context, slot, size >> digit & 1)
-    return (found ^ -negative) + negative
+def reader(odds: np.ndarray, data: bytes) -> Coder:
+    code = int.from_bytes(data[:_WINDOW].ljust(_WINDOW, b"\0"))
+    return Coder(np.array([_TOP, code, 0, 1, 0]), odds, np.frombuffer(bytearray(data), np.uint8))
+
+
+def length(coder: Coder) -> int:
+    """The bytes that pin all that has been coded, when zeros follow them."""
+    size, _, at, _, _ = coder.registers.tolist()
+    return at + _WINDOW - (size.bit_length() - 1) // 8
+
+
+def written(coder: Coder) -> bytes:
+    _, low, at, _, _ = coder.registers.tolist()
+    count = length(coder)
+    whole = (int.from_bytes(coder.data[:at].tobytes()) << 8 * _WINDOW) + low
+    return (-(-whole >> 8 * (at + _WINDOW - count))).to_bytes(count)
+
+
+@inlined
+def bits_so_far(registers: np.ndarray) -> float:
+    return 8.0 * (registers[AT] + _WINDOW) - math.log2(float(registers[RANGE]))
+
+
+@inlined
+def code_number(coder: Coder, context: int, value: int) -> int:
+    """A whole number, of a size below 2**53."""
+    registers, odds, row = coder.registers, coder.odds, np.uint64(context)
+    if odds[row, _WAIT] == 0:
+        _learn(odds[row], registers[READING])
+    unit = registers[RANGE] >> _SLICE_BITS
+    symbol = folded = value << 1 ^ value >> 63  # 0, -1, 1, -2, 2 and so on
+    if registers[READING]:
+        point = min(np.int64(registers[LOW] / unit), 32767)
+        symbol = np.int64(odds[row, np.uint64(_GUIDE + (point >> _GUIDE_SHIFT))])
+        while odds[row, np.uint64(_STARTS + symbol + 1)] <= point:
+            symbol += 1
+    elif folded >= _SMALL:
+        symbol = _SMALL
+        while symbol < _SYMBOLS - 1 and folded >= _BASES[symbol + 1 - _SMALL]:
+            symbol += 1
+    start = np.int64(odds[row, np.uint64(_STARTS + symbol)])
+    end = np.int64(odds[row, np.uint64(_STARTS + symbol + 1)])
+    odds[row, np.uint64(_COUNTS + symbol)] += 1
+    odds[row, _WAIT] -= 1
+    _narrow(registers, coder.data, unit * start, unit * (end - start))
+    if symbol >= _SMALL:
+        symbol = _code_large(registers, coder.data, symbol - _SMALL, folded)
+    return symbol >> 1 ^ -(symbol & 1)
+
+
+@inlined
+def _narrow(registers: np.ndarray, data: np.ndarray, start: int, size: int) -> None:
+    registers[LOW] += -start if registers[READING] else start
+    registers[RANGE] = size
+    if size < 1 << 24:
+        _shift(registers, data)
+
+
+@outlined
+def _shift(registers: np.ndarray, data: np.ndarray) -> None:
+    """Moves whole bytes out of the writer's range, or into the reader's."""
+    low, at = registers[LOW], registers[AT]
+    while registers[RANGE] < 1 << 40:
+        byte = 0
+        if at >= len(data) - 1:
+            registers[BROKEN] = 1
+        elif not registers[READING]:
+            data[at], carry, back = low >> 40 & 255, low >> 48, at
+            while carry and back > 0:
+                back -= 1
+                carry = data[back] + 1 >> 8
+                data[back] = data[back] + 1 & 255
+        elif at + _WINDOW < len(data):
+            byte = data[at + _WINDOW]
+        low, at = (low & (1 << 40) - 1) << 8 | byte, at + 1
+        registers[RANGE] <<= 8
+    registers[LOW], registers[AT] = low, at
+
+
+@outlined
+def _code_large(registers: np.ndarray, data: np.ndarray, size: int, folded: int) -> int:
+    """The plain bits, from the top, at most eight at a time."""
+    left, found = _WIDTHS[size], 0
+    while left:
+        width = min(left, 8)
+        left -= width
+        unit, piece = registers[RANGE] >> width, folded - _BASES[size] >> left
+        if registers[READING]:
+            piece = registers[LOW] // unit
+        piece &= (1 << width) - 1
+        _narrow(registers, data, unit * piece, unit)
+        found = found << width | piece
+    return _BASES[size] + found
+
+
+@outlined
+def _learn(row: np.ndarray, reading: int) -> None:
+    """Slices by the counts so far. Every symbol keeps one, and old counts fade."""
+    total = 0
+    for symbol in range(_SYMBOLS):
+        total += row[_COUNTS + symbol]
+    scale = ((1 << _SLICE_BITS) - _SYMBOLS << 16) // (32 * total + _SYMBOLS)
+    weight = 0
+    for symbol in range(_SYMBOLS):
+        row[_STARTS + symbol] = symbol + (weight * scale >> 16)
+        weight += 32 * row[_COUNTS + symbol] + 1
+        row[_COUNTS + symbol] >>= total >= 2048
+    row[_STARTS + _SYMBOLS], row[_WAIT] = 1 << _SLICE_BITS, 1 + total // 8
+    if reading:
+        symbol = 0
+        for part in range(_ROW - _GUIDE):
+            while row[_STARTS + symbol + 1] <= part << _GUIDE_SHIFT:
+                symbol += 1
+            row[_GUIDE + part] = symbol

@@ -2,144 +2,165 @@
 
 Both ends fit a straight line to each unit's run, and only the surprises are sent. The arithmetic
 is in whole numbers, so that a client in any language finds the same predictions. Positions are in
-quarters, and a name with "fine" in it is in 256ths of a quarter.
+quarters, and what is called fine is in 256ths of a quarter.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
-from fogline.base.kernel import leaf
+from fogline.base.kernel import kernel, leaf
 from fogline.net.codecs.fields import UNITS
-from fogline.net.codecs.range_coder import code_bit, code_number
+from fogline.net.codecs.range_coder import READING, Coder, bits_so_far, code_number
+from fogline.net.codecs.words import get, places_of, put
 
 TYPE, MOVING, X, Y = (UNITS.names.index(name) for name in ("type", "moving", "x", "y"))
+_PLACES = places_of(UNITS)  # as a constant, it compiles to plain loads and stores
 
-# A track: the fitted line's offset from the position sent and its velocity, both fine; the steps
-# in this run; and the last two gaits.
-OFFSET_X, OFFSET_Y, VELOCITY_X, VELOCITY_Y, AGE, GAITS = range(6)
-TRACK_LINES = 6
+# What both ends remember of a record.
+TRACK = np.dtype(
+    [
+        ("key", "i8"),
+        ("velocity_x", "i8"),  # fine
+        ("velocity_y", "i8"),
+        ("offset_x", "i2"),  # fine: from the position sent to the fitted line
+        ("offset_y", "i2"),
+        ("changed", "u2"),  # a bit for each field; the key's says that the record has just entered
+        ("age", "u1"),  # the steps in this run
+        ("gaits", "u1"),  # 5 times the one before last, plus the last
+    ],
+    align=True,
+)
 
 # A gait is the way in which one step is told.
 STILL = 0
 ONWARD = 1  # along the fitted line
 SHORT = 2  # along it, but not a whole step: a collision or an arrival
-STRIDE = 3  # a new direction at full speed
-FREE = 4
+FREE = 3
+STRIDE = 4  # a new direction at full speed, mostly +y; and the next three, -y, +x and -x
 
+_NEXT_GAITS = 5 * (np.arange(25) % 5)
 _MAX_AGE = 30
 # A least-squares fit to the n + 1 positions of a run, kept up one step at a time; out of 256.
 _OFFSET_GAINS = np.array([512 * (2 * n + 1) // ((n + 1) * (n + 2)) for n in range(_MAX_AGE + 1)])
 _VELOCITY_GAINS = np.array([1536 // ((n + 1) * (n + 2)) for n in range(_MAX_AGE + 1)])
 _AGE_GROUPS = np.array([0, 0, 1, 2, 3, 3] + [4] * 4 + [5] * (_MAX_AGE - 9))
 
-# This model's contexts, which come first in the coder.
-_MOVING, _GAIT, _ONWARD, _SHORT, _STRIDE, _FREE, CONTEXTS = 0, 2, 18, 42, 54, 59, 75
+# This model's contexts, which come first.
+_GAIT, _ONWARD, _SHORT, _ACROSS, _STRIDE, _FREE, CONTEXTS = 0, 50, 74, 82, 86, 91, 106
 
 
-@leaf
+@kernel
 def code_steps(
-    coder: np.ndarray, data: np.ndarray, old: np.ndarray, new: np.ndarray, source: np.ndarray,
-    tracks: np.ndarray, strides: np.ndarray,
-) -> None:  # fmt: skip
-    """`moving`, `x` and `y` of each unit that stayed, whose column in `old` is its `source`."""
-    for unit in range(len(source)):
-        before = source[unit]
-        if before < 0:
-            continue
+    registers: np.ndarray,
+    odds: np.ndarray,
+    data: np.ndarray,
+    known: np.ndarray,
+    tracks: np.ndarray,
+    new: np.ndarray,
+    strides: np.ndarray,
+) -> float:
+    """`moving`, `x` and `y` of each unit that stayed. Returns the bits that they took."""
+    coder = Coder(registers, odds, data)
+    mark = bits_so_far(registers)
+    for unit in range(len(tracks)):
         track = tracks[unit]
-        gaits, was_moving = track[GAITS] & 63, old[MOVING, before] & 1
-        moving = code_bit(coder, data, _MOVING + was_moving, gaits, new[MOVING, unit] & 1)
-        dx, dy = new[X, unit] - old[X, before], new[Y, unit] - old[Y, before]
-        context = _GAIT + 8 * was_moving + 4 * moving
-        gait = np.int64(STILL)
-        if code_bit(coder, data, context, gaits, np.int64((dx | dy) != 0)):
-            stride = strides[new[TYPE, unit] & 255]
-            chosen = _choose_gait(track, dx, dy, stride, was_moving, moving)
-            gait += 1
-            while gait < FREE and code_bit(
-                coder, data, context + gait, gaits, np.int64(chosen > gait)
-            ):
-                gait += 1
-            dx, dy = _code_step(coder, data, track, gait, dx, dy, stride)
-        else:
-            dx = dy = 0
+        if track.changed & 1:
+            track.changed = 0
+            continue
+        x, y = get(known, unit, _PLACES[X]), get(known, unit, _PLACES[Y])
+        was_moving = get(known, unit, _PLACES[MOVING]) & 1
+        stride = strides[get(known, unit, _PLACES[TYPE]) & 255]
+        told = dx = dy = np.int64(0)
+        if not registers[READING]:
+            dx, dy = get(new, unit, _PLACES[X]) - x, get(new, unit, _PLACES[Y]) - y
+            told = moving = get(new, unit, _PLACES[MOVING])
+            if dx | dy:
+                told += 2 * _choose_gait(track, dx, dy, stride, was_moving, moving)
+        told = code_number(coder, _GAIT + 2 * track.gaits + was_moving, told)
+        gait = told >> 1 & 7
+        put(registers, known, unit, _PLACES[MOVING], told & 1)
+        track.gaits = _NEXT_GAITS[track.gaits] + min(gait, STRIDE)
+        if gait != STILL:
+            dx, dy = _code_step(coder, track, gait, dx, dy, stride)
+            put(registers, known, unit, _PLACES[X], x + dx)
+            put(registers, known, unit, _PLACES[Y], y + dy)
         _follow(track, gait, dx, dy)
-        new[MOVING, unit], new[X, unit], new[Y, unit] = (
-            moving,
-            old[X, before] + dx,
-            old[Y, before] + dy,
-        )
+    return bits_so_far(registers) - mark
 
 
 @leaf
-def _choose_gait(
-    track: np.ndarray, dx: int, dy: int, stride: int, was_moving: int, moving: int
-) -> int:
+def _choose_gait(track: Any, dx: int, dy: int, stride: int, was_moving: int, moving: int) -> int:
     """The writer's free choice: any gait but STILL can tell any step."""
-    vx, vy = track[VELOCITY_X], track[VELOCITY_Y]
-    miss = max(abs(256 * dx - track[OFFSET_X] - vx), abs(256 * dy - track[OFFSET_Y] - vy))
-    if track[AGE] > 0:
-        if was_moving and not moving:
-            return SHORT
-        if miss < 640:
-            return ONWARD
-    if abs(16.0 * math.sqrt(dx * dx + dy * dy) - stride) < (24 if moving else 12):
-        return STRIDE
-    return FREE
+    miss_x = abs(256 * dx - track.offset_x - track.velocity_x)
+    miss_y = abs(256 * dy - track.offset_y - track.velocity_y)
+    whole = abs(16.0 * math.sqrt(dx * dx + dy * dy) - stride) < 12 + 12 * moving
+    gait = STRIDE + (2 + (dx < 0) if abs(dx) > abs(dy) else np.int64(dy < 0))
+    gait = gait if whole else FREE
+    gait = ONWARD if (track.age > 0) & (max(miss_x, miss_y) < 640) else gait
+    return SHORT if (track.age > 0) & (was_moving > moving) else gait
 
 
 @leaf
 def _code_step(
-    coder: np.ndarray, data: np.ndarray, track: np.ndarray, gait: int, dx: int, dy: int, stride: int
+    coder: Coder, track: Any, gait: int, dx: int, dy: int, stride: int
 ) -> tuple[int, int]:
     """A step as two numbers: one axis, and then the other, which the first helps to predict."""
-    swap = np.int64(0)  # 1 where y goes first
-    if gait == SHORT:
-        swap = np.int64(abs(track[VELOCITY_Y]) > abs(track[VELOCITY_X]))
-    elif gait == STRIDE:
-        swap = code_bit(coder, data, np.int64(_STRIDE), np.int64(0), np.int64(abs(dx) > abs(dy)))
-    first = second = np.int64(0)
-    for turn in range(2):
-        axis = turn ^ swap
-        value = dy if axis else dx
-        offset, velocity = track[OFFSET_X + axis], track[VELOCITY_X + axis]
-        fine, sign, group = 0, 1, _FREE
+    swap = gait >= STRIDE + 2  # y goes first
+    swap |= (gait == SHORT) & (abs(track.velocity_y) > abs(track.velocity_x))
+    guess, sign, context = 0, 1, _FREE
+    if gait == ONWARD:
+        group = _ONWARD + 4 * _AGE_GROUPS[track.age]
+        guess, sign, context = _rounded(track.offset_x + track.velocity_x, group)
+    elif gait == SHORT:
+        velocity = track.velocity_y if swap else track.velocity_x
+        sign, context = velocity >> 63 | 1, _SHORT + min(abs(velocity) >> 9, 7)
+    elif gait >= STRIDE:
+        context = _STRIDE
+    first = guess + sign * code_number(coder, context, sign * ((dy if swap else dx) - guess))
+
+    if gait == FREE:
+        guess, sign, context = 0, 1, _FREE + 1 + min(abs(first), 13)
+    else:
         if gait == ONWARD:
-            fine, group = offset + velocity, _ONWARD + 4 * _AGE_GROUPS[track[AGE]]
-        elif gait == SHORT and turn == 0:
-            sign, group = -1 if velocity < 0 else 1, _SHORT + min(abs(velocity) >> 9, 7)
+            fine, group = track.offset_y + track.velocity_y, _ONWARD + 4 * _AGE_GROUPS[track.age]
         elif gait == SHORT:
-            along = 256 * first - track[OFFSET_X + swap]
-            fine, group = offset + along * velocity // (track[VELOCITY_X + swap] | 1), _SHORT + 8
-        elif gait == STRIDE and turn == 1:
-            fine = 16 * np.int64(math.sqrt(max(stride * stride - 256 * first * first, 0)))
-            back = code_bit(coder, data, np.int64(_STRIDE), np.int64(1), np.int64(value < 0))
-            fine, group = -fine if back else fine, _STRIDE + 1
-        elif turn == 1:
-            group = _FREE + 2 + min(abs(first), 13)
-        elif gait == STRIDE:
-            group = _FREE + 1
-        guess = (fine + 128) >> 8
-        if gait == ONWARD or (turn == 1 and gait != FREE):
-            lean = fine - 256 * guess  # how near the prediction is to rounding the other way
-            sign, group = -1 if lean < 0 else 1, group + min(abs(lean) >> 5, 3)
-        value = guess + sign * code_number(coder, data, group, sign * (value - guess))
-        first, second = (first, value) if turn else (value, second)
-    return (second, first) if swap else (first, second)
+            along = track.velocity_y if swap else track.velocity_x
+            across = track.velocity_x if swap else track.velocity_y
+            gone = 256 * first - (track.offset_y if swap else track.offset_x)
+            fine = (track.offset_x if swap else track.offset_y) + gone * across // (along | 1)
+            group = _ACROSS
+        else:
+            rest = np.int64(math.sqrt(max(stride * stride - 256 * first * first, 0)))
+            fine, group = 16 * rest * (1 - 2 * (gait & 1)), _STRIDE + 1
+        guess, sign, context = _rounded(fine, group)
+    second = guess + sign * code_number(coder, context, sign * ((dx if swap else dy) - guess))
+    return (second if swap else first), (first if swap else second)
 
 
 @leaf
-def _follow(track: np.ndarray, gait: int, dx: int, dy: int) -> None:
+def _rounded(fine: int, group: int) -> tuple[int, int, int]:
+    """A prediction in quarters, the way it leans, and one of four contexts for how far."""
+    guess = fine + 128 >> 8
+    lean = fine - 256 * guess
+    return guess, lean >> 63 | 1, group + min(abs(lean) >> 5, 3)
+
+
+@leaf
+def _follow(track: Any, gait: int, dx: int, dy: int) -> None:
     """Fits the line to one more step, or starts a new one."""
-    track[GAITS] = (track[GAITS] << 3 | gait) & 63
-    age = min(track[AGE] + 1, _MAX_AGE) if gait == ONWARD else np.int64(gait > SHORT)
-    track[AGE] = age
-    for axis in range(2):
-        fine = 256 * (dy if axis else dx)
-        offset, velocity = 0, fine
-        if gait == ONWARD:
-            miss = fine - track[OFFSET_X + axis] - track[VELOCITY_X + axis]
-            offset = min(max((miss * _OFFSET_GAINS[age] >> 8) - miss, -128), 128)
-            velocity = track[VELOCITY_X + axis] + ((miss * _VELOCITY_GAINS[age] + 128) >> 8)
-        track[OFFSET_X + axis], track[VELOCITY_X + axis] = offset, velocity
+    if gait == ONWARD:
+        track.age = age = min(track.age + 1, _MAX_AGE)
+        track.offset_x, track.velocity_x = _fit(track.offset_x, track.velocity_x, dx, age)
+        track.offset_y, track.velocity_y = _fit(track.offset_y, track.velocity_y, dy, age)
+    else:
+        track.age, track.offset_x, track.offset_y = gait >= FREE, 0, 0
+        track.velocity_x, track.velocity_y = 256 * dx, 256 * dy
+
+
+@leaf
+def _fit(offset: int, velocity: int, step: int, age: int) -> tuple[int, int]:
+    miss = 256 * step - offset - velocity
+    offset = min(max((miss * _OFFSET_GAINS[age] >> 8) - miss, -128), 128)
+    return offset, velocity + (miss * _VELOCITY_GAINS[age] + 128 >> 8)

@@ -16,9 +16,9 @@ from fogline.net.replay.lock import claim
 from fogline.net.replay.reel import ReelWriter
 from fogline.net.replay.summary import Sampler
 
-SPAN_TICKS = 100  # the most that a crash can lose
+SPAN_TICKS = 50  # the most that a crash can lose
 STATE_TICKS = 200  # from one snapshot to the next; a multiple of the above
-_SPAN_ROWS = 200_000  # with many units a span ends sooner, so that a seek stays quick
+_SPAN_ROWS = 100_000  # with many units a span ends sooner, so that a seek stays quick
 
 
 class Recorder:

@@ -9,9 +9,9 @@ from fogline.game.briefing import Briefing
 from fogline.game.memory import Memory
 from fogline.game.view import View
 from fogline.net.codecs.differential import DifferenceDecoder, DifferenceEncoder
-from fogline.net.codecs.fields import NOTES, UNITS
+from fogline.net.codecs.fields import NOTES, UNITS, layouts_for
+from fogline.net.codecs.parts import check_owners
 from fogline.net.codecs.planes import Planes, read_sheet, write_sheet
-from fogline.net.codecs.sheets import check_units
 from fogline.net.frames import ProtocolError
 
 
@@ -75,15 +75,14 @@ class Reel:
     def _first_memory(self) -> Memory:
         ghosts, at = read_sheet(UNITS, UNITS.empty(), self._ghosts, 0)
         seen_at, _ = read_sheet(NOTES, NOTES.empty(), self._ghosts, at)
-        UNITS.check(ghosts)
-        check_units(ghosts, self._briefing)
+        rows = layouts_for(self._briefing)[0].to_records(ghosts)
+        check_owners(rows, self._briefing)
         if not np.array_equal(ghosts[0], seen_at[0]):
             raise ProtocolError("each ghost must have the tick at which it was last seen")
         if np.count_nonzero((seen_at[1] < 0) | (seen_at[1] >= self.first)):
             raise ProtocolError("a ghost was last seen in the future")
         # A memory is built from views alone, so show it each ghost as it was last seen.
         memory, view = Memory(self._briefing), self.view(self.first)
-        rows = UNITS.to_records(ghosts)
         for tick in np.unique(seen_at[1]).tolist():
             seen = rows.compress(seen_at[1] == tick)
             memory.update(replace(view, tick=tick, rows=seen, died=view.died[:0]))

@@ -22,7 +22,7 @@ _HIGHEST = {"player": 2, "type": 1, "making": 1}
 def made_up_views(seed, ticks=12, units=30):
     """Units run, stop, turn, jump, change any field, and come and go."""
     random = np.random.default_rng(seed)
-    ids = np.unique(random.integers(0, 2 ** random.integers(6, 32), units))
+    ids = np.unique(random.integers(0, 2 ** random.integers(6, 22), units))
     sheet = _random_sheet(random, UNITS, len(ids))
     sheet[0] = ids
     place = random.uniform(0, 3200, (2, len(ids)))
@@ -37,7 +37,7 @@ def made_up_views(seed, ticks=12, units=30):
         sheet[-3:] = step == 16, *np.rint(place)
         if random.random() < 0.4:
             plans = _random_sheet(random, PLANS, random.integers(0, 9) * bool(len(ids)))
-            plans[0] = np.sort(random.choice(ids[:3], plans.shape[1]))
+            plans[0] = PLANS.keys(np.sort(random.choice(ids[:3], plans.shape[1])))
         seen = random.random(len(ids)) < random.choice([0, 0.9, 1, 1, 1, 1])
         refusal = Refusal(Kind.FIRE, Reason.UNKNOWN_UNIT, (3, -1, 2**31 - 1))
         yield View(
