@@ -18,7 +18,7 @@ Answer = TypeVar("Answer")
 CONNECT_SECONDS = 10
 WORKER_WAIT_SECONDS = 120
 
-_LOCAL_SETTINGS = {
+_LOCAL_SETTINGS: dict[str, Any] = {
     "distributed.worker.daemon": False,  # so that a job may start processes of its own
     "distributed.worker.profile.enabled": False,
     "distributed.scheduler.worker-ttl": None,  # a kernel may compile for a while

@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Iterable
+from types import SimpleNamespace
 from typing import TextIO
 
 FORMULA_STARTS = ("=", "+", "-", "@")
@@ -18,4 +19,6 @@ def cell(value: object) -> object:
 
 def write_rows(file: TextIO, rows: Iterable[Iterable[object]]) -> None:
     """Writes rows, a header being one more. Open `file` with `newline=""`."""
-    csv.writer(file, lineterminator="\n").writerows([cell(value) for value in row] for row in rows)
+    # The writer quotes a carriage return only if its own line ending has one.
+    lines = SimpleNamespace(write=lambda line: file.write(line.removesuffix("\r\n") + "\n"))
+    csv.writer(lines).writerows([cell(value) for value in row] for row in rows)

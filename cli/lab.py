@@ -12,8 +12,9 @@ import typer
 
 from fogline.base.errors import InputError, match_name, shown
 from fogline.cli import lab_data
-from fogline.cli.lab_data import Attacker, Folder, Target, progress_lines, require_lab
+from fogline.cli.lab_data import Attacker, Folder, Target, require_lab
 from fogline.cli.options import Json, RulesName, Scheduler
+from fogline.lab.progress import printed
 
 Out = Annotated[Path, typer.Option(metavar="DIR", help="The store. Run again to resume.")]
 LabSeed = Annotated[int, typer.Option(metavar="N", help="Another seed gives other samples.")]
@@ -92,7 +93,7 @@ def run(
     chosen = engine_named(engine)
     results = []
     with Store.writing(out) as store, open_cluster(scheduler, workers) as client:
-        for result in Experiment(chosen, settings, store, client, progress_lines()).run(pairs):
+        for result in Experiment(chosen, settings, store, client, printed()).run(pairs):
             results.append(asdict(result))
             size = f"{result.points:,} points, {result.runs_per_point:,} runs a point"
             outcome = result.reason or f"{size}, {result.invalid_runs:,} invalid runs"
@@ -125,7 +126,7 @@ def battles(
     pairs = choose_battles(load_rules(rules), declared_types(rules), attacker, target)
     sizes, seed = _group_sizes(counts, runs), seed_or_fresh(seed)
     with Store.writing(out) as store, open_cluster(scheduler, workers) as client:
-        run_battles(client, store, pairs, sizes, runs, seed, progress_lines())
+        run_battles(client, store, pairs, sizes, runs, seed, printed())
     outcomes = lab_data.outcomes(store, [(p.attacker.name, p.target.name) for p in pairs])
     if as_json:
         print(json.dumps({"outcomes": outcomes}))
@@ -159,7 +160,7 @@ def tables(
         Store.writing(Path(scratch)) as store,
         open_cluster(scheduler, workers) as client,
     ):
-        built = build_tables(client, store, pairs, sizes, runs, progress_lines())
+        built = build_tables(client, store, pairs, sizes, runs, printed())
     write_atomically(out, built.to_json())
     print(f"{out}: {len(built.ranges)} range tables and {len(built.battles)} battle tables")
 

@@ -2,7 +2,6 @@
 
 import json
 import sys
-import time
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -15,7 +14,6 @@ from fogline.base.extras import require
 from fogline.cli.options import Json
 
 if TYPE_CHECKING:
-    from fogline.lab.progress import Progress, Report
     from fogline.lab.reduction import Reduction
     from fogline.lab.store import DataSet, Store
 
@@ -24,7 +22,6 @@ Attacker = Annotated[str | None, typer.Option(metavar="TYPE", help="Only this at
 Target = Annotated[str | None, typer.Option(metavar="TYPE", help="Only this target.")]
 
 _SUFFIXES = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl"}
-_PROGRESS_SECONDS = 3.0
 
 
 def show(
@@ -97,6 +94,7 @@ def export(
     """Write a table as CSV or JSON Lines, or the runs as documents in MongoDB."""
     store = open_store(folder)
     from fogline.lab.export import COLLECTION, export_mongodb, export_text, whole_file
+    from fogline.lab.progress import printed
     from fogline.lab.query import TABLES
 
     table = match_name(table, TABLES, "table")
@@ -113,7 +111,7 @@ def export(
         if table != "runs":
             raise InputError(f"--table {shown(table)}: MongoDB takes the runs")
         require("lab", "pymongo")
-        added = export_mongodb(store, to.strip(), progress_lines())
+        added = export_mongodb(store, to.strip(), printed())
         print(f"{added:,} documents added to the collection '{COLLECTION}'")
     elif to == "-":
         export_text(store, table, sys.stdout, as_json=form == "jsonl")
@@ -190,19 +188,6 @@ def open_store(folder: Path) -> "Store":
                 f"{data.plan().subject.pair} is unfinished; `lab run` resumes it", file=sys.stderr
             )
     return store
-
-
-def progress_lines() -> "Report":
-    """Prints each step on stderr, and a counted one every few seconds."""
-    last = 0.0
-
-    def report(progress: "Progress") -> None:
-        nonlocal last
-        if not progress.total or time.monotonic() - last >= _PROGRESS_SECONDS:
-            last = time.monotonic() if progress.total else 0.0
-            print(progress, file=sys.stderr, flush=True)
-
-    return report
 
 
 def outcomes(

@@ -114,7 +114,7 @@ class Plan:
         return stride
 
     def to_json(self) -> str:
-        data = asdict(self) | {"seed": str(self.seed)}
+        data: dict[str, Any] = asdict(self) | {"seed": str(self.seed)}
         data["subject"]["pair"] = {
             "attacker": definition(self.subject.pair.attacker),
             "target": definition(self.subject.pair.target),

@@ -23,7 +23,7 @@ def runs_needed(engine: Engine, pair: Pair, few: np.ndarray, settings: Settings)
         more = min(max(_FIRST_ROUND, 3 * done), most_at_once, settings.max_runs - done)
         batch = Batch.plain(pair, few, range(done, done + more), seed)
         runs = np.hstack([runs, engine.shoot(batch).runs.reshape(len(few), more)])
-        within = (half_widths(runs) <= settings.threshold).all(axis=0)
+        within = half_widths(runs).max(axis=0) <= settings.threshold
         within[: MIN_RUNS - 1] = False
         if within.any():
             return int(within.argmax()) + 1

@@ -1,11 +1,15 @@
 """How the lab tells whoever runs it where it is."""
 
+import math
+import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import TypeVar
 
 Item = TypeVar("Item")
+
+_PRINT_SECONDS = 3.0
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,19 @@ Report = Callable[[Progress], None]
 
 def silent(progress: Progress) -> None:
     """The report that tells nobody."""
+
+
+def printed() -> Report:
+    """A report that prints each step on stderr, and a counted one every few seconds."""
+    last = -math.inf
+
+    def report(progress: Progress) -> None:
+        nonlocal last
+        if not progress.total or time.monotonic() - last >= _PRINT_SECONDS:
+            last = time.monotonic()
+            print(progress, file=sys.stderr, flush=True)
+
+    return report
 
 
 def counted(
