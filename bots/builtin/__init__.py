@@ -5,6 +5,7 @@ BUILTIN = {
     "easy": "fogline.bots.builtin.levels:Easy",
     "medium": "fogline.bots.builtin.levels:Medium",
     "hard": "fogline.bots.builtin.levels:Hard",
+    "tactician": "fogline.bots.builtin.tactician:Tactician",
     "rush": "fogline.bots.builtin.levels:Rush",
     "turtle": "fogline.bots.builtin.levels:Turtle",
     "wander": "fogline.bots.builtin.wander:Wander",
