@@ -76,7 +76,7 @@ class Connection:
         deadline = time.monotonic() + timeout
         connection = cls(address, _connect(address, timeout))
         try:
-            server = connection._secure(hello, deadline) if address.tls else address.place
+            server = connection._secure(hello, deadline) if address.tls else address.host
             if hello.name and not hello.key:
                 hello = replace(hello, key=identity.key_for(server))
             connection.send(hello)
