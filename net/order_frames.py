@@ -25,7 +25,11 @@ MAX_ORDERED_UNITS = 2 * MAX_UNITS  # named by all of one frame's orders
 _AS_MSGPACK = 0  # the first byte of an order that has no compact form
 _KIND_BITS, _QUEUE, _REPEAT, _EACH = 0x1F, 0x20, 0x40, 0x80
 _KINDS = {kind.value: kind for kind in Kind}
-_ARGUMENTS = {"to": np.dtype(">f8"), "target": np.dtype(">u4"), "heading": np.dtype("u1")}
+_ARGUMENTS: dict[str, np.dtype] = {
+    "to": np.dtype(">f8"),
+    "target": np.dtype(">u4"),
+    "heading": np.dtype("u1"),
+}
 _MAX_SHIFT = 31
 
 

@@ -7,8 +7,13 @@ These are compiled once. Only kernels can call them: they have no entry from Pyt
 from typing import Any, cast
 
 import numba
+import numpy as np
 
 from fogline.base.kernel import F
+
+# Casts, which a type checker should take for plain numbers. An unsigned index is quicker.
+int64: Any = np.int64
+uint64: Any = np.uint64
 
 _OPTIONS: dict[str, Any] = {
     "_nrt": False,

@@ -12,7 +12,7 @@ import numpy as np
 from fogline.base.errors import FoglineError
 from fogline.base.kernel import kernel, leaf
 from fogline.game.briefing import Briefing
-from fogline.net.codecs.compiling import outlined
+from fogline.net.codecs.compiling import int64, outlined, uint64
 from fogline.net.codecs.fields import LAYOUTS, QUARTERS, Layout, layouts_for
 from fogline.net.codecs.parts import Parts
 from fogline.net.codecs.range_coder import (
@@ -54,7 +54,7 @@ class _Ledger:
     def advance(self, coder: Coder, new: np.ndarray | None = None) -> None:
         """Writes the `new` records, or reads some."""
         given = self.known if new is None else new
-        state = _code_list(*coder, self.known, self._tracks, given, *self._fixed, self.bits)
+        state = _code_list(*coder, self.known, self._tracks, given, self.bits, *self._fixed)
         self.known, self._tracks = state
         if self._strides is not None and not coder.registers[BROKEN]:
             given = self.known if new is None else new
@@ -111,13 +111,13 @@ def _code_list(
     known: np.ndarray,
     tracks: np.ndarray,
     new: np.ndarray,
+    bits: np.ndarray,
     places: np.ndarray,
     context: int,
     most: int,
     slots: int,
     tracked: int,
     newest: np.ndarray,
-    bits: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Writes `new` as a difference from `known`, or reads one.
 
@@ -162,7 +162,7 @@ def _code_counts(
     entered: np.ndarray,
 ) -> tuple[int, int]:
     """How many records leave and enter. A writer lists their old places and their keys."""
-    leaving = entering = old = np.int64(0)  # a literal would compile its callees twice
+    leaving = entering = old = int64(0)  # a literal would compile its callees twice
     if not coder.registers[READING]:
         key = -1
         for record in range(len(new)):
@@ -252,7 +252,7 @@ def _code_fields(
         if line < tracked:
             if place.word != word and not coder.registers[READING]:
                 word, differing = place.word, _differing(known, new, tracks, place.word)
-            changes = np.int64(differing >> place.shift & place.mask != 0)
+            changes = int64(differing >> place.shift & place.mask != 0)
             sent = _code_rare(coder, base + _ANY_CHANGE, changes) != 0
             for record in range(len(tracks) * sent):
                 track, value = tracks[record], get(known, record, place)
@@ -273,7 +273,7 @@ def _code_fields(
 @leaf
 def _differing(known: np.ndarray, new: np.ndarray, tracks: np.ndarray, word: int) -> int:
     """The bits of one word that differ in any record that stayed."""
-    bits, at = 0, np.uint64(word)
+    bits, at = 0, uint64(word)
     for record in range(len(known)):
         bits |= (known[record, at] ^ new[record, at]) & (tracks[record].changed & 1) - 1
     return bits

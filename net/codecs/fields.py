@@ -32,7 +32,7 @@ class Field:
 
 @dataclass(frozen=True, eq=False)
 class Layout:
-    """One list of records. As a sheet it is an int64 array: a line for each field, keys first."""
+    """One list of records."""
 
     name: str
     most: int  # records
@@ -53,34 +53,43 @@ class Layout:
     def empty(self) -> np.ndarray:
         return np.zeros((len(self.fields), 0), np.int64)
 
-    def to_sheet(self, records: np.ndarray) -> np.ndarray:
-        sheet = np.empty((len(self.fields), len(records)), np.int64)
+    def to_lines(self, records: np.ndarray) -> np.ndarray:
+        """The wire's whole numbers: a line for each field, and a column for each record."""
+        lines = np.empty((len(self.fields), len(records)), np.int64)
         for line, field in enumerate(self.fields):
             values = records[field.name]
-            sheet[line] = values if field.scale == 1 else values * field.scale
+            lines[line] = values if field.scale == 1 else values * field.scale
+        return lines
+
+    def from_lines(self, lines: np.ndarray) -> np.ndarray:
+        """Refuses a value that is out of range."""
+        lows, spans = self._ranges
+        if np.count_nonzero(wrong := (lines - lows).view(np.uint64) > spans):
+            line, column = np.argwhere(wrong)[0]
+            value = lines[line, column]
+            raise ProtocolError(f"{self.name}: {self.names[line]} = {value} is out of range")
+        records = np.zeros(lines.shape[1], self.record)
+        for values, field in zip(lines, self.fields, strict=True):
+            records[field.name] = values if field.scale == 1 else values / field.scale
+        return records
+
+    def to_sheet(self, records: np.ndarray) -> np.ndarray:
+        """Lines, with the records' keys as the first."""
+        sheet = self.to_lines(records)
         sheet[0] = self.keys(sheet[0])
         return sheet
+
+    def to_records(self, sheet: np.ndarray) -> np.ndarray:
+        if np.count_nonzero(sheet[0, 1:] <= sheet[0, :-1]):
+            raise ProtocolError(f"{self.name}: each {self.names[0]} must be above the last")
+        if self.slots > 1:
+            sheet = np.concatenate([sheet[:1] // self.slots, sheet[1:]])
+        return self.from_lines(sheet)
 
     def keys(self, firsts: np.ndarray) -> np.ndarray:
         if self.slots == 1:
             return firsts
         return firsts * self.slots + np.arange(len(firsts)) - firsts.searchsorted(firsts)
-
-    def to_records(self, sheet: np.ndarray) -> np.ndarray:
-        """Refuses a sheet with a value out of range, or with keys that do not rise."""
-        records = np.zeros(sheet.shape[1], self.record)
-        if np.count_nonzero(sheet[0, 1:] <= sheet[0, :-1]):
-            raise ProtocolError(f"{self.name}: each {self.names[0]} must be above the last")
-        if self.slots > 1:
-            sheet = np.concatenate([sheet[:1] // self.slots, sheet[1:]])
-        lows, spans = self._ranges
-        if np.count_nonzero(wrong := (sheet - lows).view(np.uint64) > spans):
-            line, column = np.argwhere(wrong)[0]
-            value = sheet[line, column]
-            raise ProtocolError(f"{self.name}: {self.names[line]} = {value} is out of range")
-        for values, field in zip(sheet, self.fields, strict=True):
-            records[field.name] = values if field.scale == 1 else values / field.scale
-        return records
 
     def check_count(self, count: int) -> None:
         if not 0 <= count <= self.most:

@@ -20,7 +20,7 @@ _NONE = np.zeros(0, np.int64)
 
 
 class Planes:
-    """The planes before compression. Replays compress many views of these together."""
+    """The planes before compression."""
 
     def __init__(self, briefing: Briefing) -> None:
         self._layouts = layouts_for(briefing)
@@ -35,7 +35,7 @@ class Planes:
                 self._written[number] = self._same[number]
                 continue
             sheet = self._layouts[number].to_sheet(records)
-            self._written[number] = write_sheet(self._sheets[number], sheet)
+            self._written[number] = _write_sheet(self._sheets[number], sheet)
             self._sheets[number], self._records[number] = sheet, records
         return b"".join(keys + values for keys, values in self._written)
 
@@ -45,7 +45,7 @@ class Planes:
             if data.startswith(same := b"".join(self._same[number]), at):
                 at += len(same)
                 continue
-            self._sheets[number], at = read_sheet(layout, self._sheets[number], data, at)
+            self._sheets[number], at = _read_sheet(layout, self._sheets[number], data, at)
             self._records[number] = layout.to_records(self._sheets[number])
         if at != len(data):
             raise ProtocolError("a view has bytes left over")
@@ -95,17 +95,17 @@ def decompress(block: bytes, size: int, limit: int) -> bytes:
     raise ProtocolError("a broken LZ4 block")
 
 
-def write_sheet(old: np.ndarray, new: np.ndarray) -> tuple[bytes, bytes]:
+def _write_sheet(old: np.ndarray, new: np.ndarray) -> tuple[bytes, bytes]:
     """What turns `old` into `new`: the records that left and entered, then the differences."""
     if old[0].tobytes() == new[0].tobytes():
-        return _COUNTS.pack(0, 0), _write_lines(new[1:] - old[1:])
+        return _COUNTS.pack(0, 0), write_lines(new[1:] - old[1:])
     left = np.flatnonzero(_missing(old[0], new[0]))
     entered = new[0][_missing(new[0], old[0])]
     keys = _COUNTS.pack(len(left), len(entered)) + _write_rising(left) + _write_rising(entered)
-    return keys, _write_lines(new[1:] - _carry(old, left, entered)[1:])
+    return keys, write_lines(new[1:] - _carry(old, left, entered)[1:])
 
 
-def read_sheet(layout: Layout, old: np.ndarray, data: bytes, at: int) -> tuple[np.ndarray, int]:
+def _read_sheet(layout: Layout, old: np.ndarray, data: bytes, at: int) -> tuple[np.ndarray, int]:
     """The sheet that follows `old`, and where its bytes end. Its values are not yet checked."""
     if len(data) < at + _COUNTS.size:
         raise ProtocolError("a view ends too soon")
@@ -118,7 +118,7 @@ def read_sheet(layout: Layout, old: np.ndarray, data: bytes, at: int) -> tuple[n
     if leaving and (left[-1] >= old.shape[1] or left[0] < 0 or (left[1:] <= left[:-1]).any()):
         raise ProtocolError(f"one of the {layout.name} that leave was not there")
     new = _carry(old, left, entered) if leaving or entering else old.copy()
-    differences, at = _read_lines(data, at, len(new) - 1, new.shape[1])
+    differences, at = read_lines(data, at, len(new) - 1, new.shape[1])
     new[1:] += differences
     return new, at
 
@@ -144,17 +144,17 @@ def _write_rising(values: np.ndarray) -> bytes:
         return b""
     steps = values.astype(np.int64)
     steps[1:] -= values[:-1]
-    return _write_lines(steps[None])
+    return write_lines(steps[None])
 
 
 def _read_rising(data: bytes, at: int, count: int) -> tuple[np.ndarray, int]:
     if not count:
         return _NONE, at
-    steps, at = _read_lines(data, at, 1, count)
+    steps, at = read_lines(data, at, 1, count)
     return steps[0].cumsum(), at
 
 
-def _write_lines(lines: np.ndarray) -> bytes:
+def write_lines(lines: np.ndarray) -> bytes:
     """Each line's width in bytes; then each line's low bytes, its next bytes, and so on."""
     if not np.count_nonzero(lines):
         return bytes(len(lines))
@@ -164,7 +164,8 @@ def _write_lines(lines: np.ndarray) -> bytes:
     return bytes(widths.tolist()) + planes[widths[:, None] > _PLANES].tobytes()
 
 
-def _read_lines(data: bytes, at: int, lines: int, count: int) -> tuple[np.ndarray, int]:
+def read_lines(data: bytes, at: int, lines: int, count: int) -> tuple[np.ndarray, int]:
+    """What `write_lines` gave, from `at` on, and where it ends."""
     widths = data[at : at + lines]
     at += lines
     end = at + sum(widths) * count

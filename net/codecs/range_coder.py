@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fogline.net.codecs.compiling import inlined, outlined
+from fogline.net.codecs.compiling import inlined, int64, outlined, uint64
 
 RANGE, LOW, AT, READING, BROKEN = range(5)  # the registers; a reader's LOW is its code
 
@@ -72,23 +72,23 @@ def bits_so_far(registers: np.ndarray) -> float:
 @inlined
 def code_number(coder: Coder, context: int, value: int) -> int:
     """A whole number, of a size below 2**53."""
-    registers, odds, row = coder.registers, coder.odds, np.uint64(context)
+    registers, odds, row = coder.registers, coder.odds, uint64(context)
     if odds[row, _WAIT] == 0:
         _learn(odds[row], registers[READING])
     unit = registers[RANGE] >> _SLICE_BITS
     symbol = folded = value << 1 ^ value >> 63  # 0, -1, 1, -2, 2 and so on
     if registers[READING]:
-        point = min(np.int64(registers[LOW] / unit), 32767)
-        symbol = np.int64(odds[row, np.uint64(_GUIDE + (point >> _GUIDE_SHIFT))])
-        while odds[row, np.uint64(_STARTS + symbol + 1)] <= point:
+        point = min(int64(registers[LOW] / unit), 32767)
+        symbol = int64(odds[row, uint64(_GUIDE + (point >> _GUIDE_SHIFT))])
+        while odds[row, uint64(_STARTS + symbol + 1)] <= point:
             symbol += 1
     elif folded >= _SMALL:
         symbol = _SMALL
         while symbol < _SYMBOLS - 1 and folded >= _BASES[symbol + 1 - _SMALL]:
             symbol += 1
-    start = np.int64(odds[row, np.uint64(_STARTS + symbol)])
-    end = np.int64(odds[row, np.uint64(_STARTS + symbol + 1)])
-    odds[row, np.uint64(_COUNTS + symbol)] += 1
+    start = int64(odds[row, uint64(_STARTS + symbol)])
+    end = int64(odds[row, uint64(_STARTS + symbol + 1)])
+    odds[row, uint64(_COUNTS + symbol)] += 1
     odds[row, _WAIT] -= 1
     _narrow(registers, coder.data, unit * start, unit * (end - start))
     if symbol >= _SMALL:

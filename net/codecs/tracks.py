@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from fogline.base.kernel import kernel, leaf
+from fogline.net.codecs.compiling import int64
 from fogline.net.codecs.fields import UNITS
 from fogline.net.codecs.range_coder import READING, Coder, bits_so_far, code_number
 from fogline.net.codecs.words import get, places_of, put
@@ -72,7 +73,7 @@ def code_steps(
         x, y = get(known, unit, _PLACES[X]), get(known, unit, _PLACES[Y])
         was_moving = get(known, unit, _PLACES[MOVING]) & 1
         stride = strides[get(known, unit, _PLACES[TYPE]) & 255]
-        told = dx = dy = np.int64(0)
+        told = dx = dy = int64(0)
         if not registers[READING]:
             dx, dy = get(new, unit, _PLACES[X]) - x, get(new, unit, _PLACES[Y]) - y
             told = moving = get(new, unit, _PLACES[MOVING])
@@ -96,7 +97,7 @@ def _choose_gait(track: Any, dx: int, dy: int, stride: int, was_moving: int, mov
     miss_x = abs(256 * dx - track.offset_x - track.velocity_x)
     miss_y = abs(256 * dy - track.offset_y - track.velocity_y)
     whole = abs(16.0 * math.sqrt(dx * dx + dy * dy) - stride) < 12 + 12 * moving
-    gait = STRIDE + (2 + (dx < 0) if abs(dx) > abs(dy) else np.int64(dy < 0))
+    gait = STRIDE + (2 + (dx < 0) if abs(dx) > abs(dy) else int64(dy < 0))
     gait = gait if whole else FREE
     gait = ONWARD if (track.age > 0) & (max(miss_x, miss_y) < 640) else gait
     return SHORT if (track.age > 0) & (was_moving > moving) else gait
@@ -132,7 +133,7 @@ def _code_step(
             fine = (track.offset_x if swap else track.offset_y) + gone * across // (along | 1)
             group = _ACROSS
         else:
-            rest = np.int64(math.sqrt(max(stride * stride - 256 * first * first, 0)))
+            rest = int64(math.sqrt(max(stride * stride - 256 * first * first, 0)))
             fine, group = 16 * rest * (1 - 2 * (gait & 1)), _STRIDE + 1
         guess, sign, context = _rounded(fine, group)
     second = guess + sign * code_number(coder, context, sign * ((dx if swap else dy) - guess))

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from fogline.net.codecs.compiling import inlined
+from fogline.net.codecs.compiling import inlined, int64, uint64
 from fogline.net.codecs.fields import Layout
 from fogline.net.codecs.range_coder import BROKEN, READING
 
@@ -18,8 +18,9 @@ PLACE = np.dtype(
 @lru_cache(256)
 def places_of(layout: Layout) -> np.ndarray:
     places = np.zeros(len(layout.fields), PLACE)
+    parts: Any = layout.record.fields
     for line, field in enumerate(layout.fields):
-        dtype, offset = (layout.record.fields or {})[field.name][:2]
+        dtype, offset = parts[field.name][:2]
         bits = 8 * dtype.itemsize
         mask, sign = (-1, 0) if bits == 64 else (2**bits - 1, (dtype.kind == "i") << bits - 1)
         places[line] = offset // 8, offset % 8 * 8, mask, sign, field.scale, field.low, field.high
@@ -38,9 +39,9 @@ def as_records(words: np.ndarray, layout: Layout) -> np.ndarray:
 @inlined
 def get(words: np.ndarray, record: int, place: Any) -> int:
     """A field, as the wire's whole number."""
-    word = words[np.uint64(record), np.uint64(place.word)]
+    word = words[uint64(record), uint64(place.word)]
     if place.scale > 1:
-        return np.int64(np.int64(word).view(np.float64) * place.scale)
+        return int64(int64(word).view(np.float64) * place.scale)
     return ((word >> place.shift & place.mask) ^ place.sign) - place.sign
 
 
@@ -49,7 +50,7 @@ def put(registers: np.ndarray, words: np.ndarray, record: int, place: Any, value
     """A value that a reader finds out of range breaks the coder."""
     if (value < place.low) | (value > place.high):
         registers[BROKEN] |= registers[READING]
-    at = np.uint64(record), np.uint64(place.word)
+    at = uint64(record), uint64(place.word)
     if place.scale > 1:
         words[at] = np.float64(value / place.scale).view(np.int64)
     else:

@@ -18,7 +18,6 @@ from fogline.net.replay.summary import Sampler
 
 SPAN_TICKS = 50  # the most that a crash can lose
 STATE_TICKS = 200  # from one snapshot to the next; a multiple of the above
-_SPAN_ROWS = 100_000  # with many units a span ends sooner, so that a seek stays quick
 
 
 class Recorder:
@@ -33,7 +32,6 @@ class Recorder:
         self._match = match
         self._file: BinaryIO | None = None
         self._first = self._tick = match.tick  # of the span being gathered
-        self._rows = 0
         self._torn = False  # Ctrl+C came in the middle of `record`: the span is not whole
         scenario = match.scenario
         players = (0, *(seat.player for seat in scenario.seats))
@@ -64,7 +62,8 @@ class Recorder:
         self._inputs.add(match.tick, match.last_inputs, drawings or {})
         if match.tick % TICKS_PER_SECOND == 0 or match.result:
             self._samples.append(self._sampler.sample(match.truth()))
-        if match.tick % SPAN_TICKS == 0 or self._rows > _SPAN_ROWS or match.result:
+        full = any(reel.full for reel in self._reels.values())
+        if match.tick % SPAN_TICKS == 0 or full or match.result:
             state = self._state() if match.tick % STATE_TICKS == 0 else b""
             self._write(state + self._span())
         self._torn = False
@@ -105,10 +104,8 @@ class Recorder:
             self._stop(getattr(error, "strerror", error))
 
     def _add_views(self) -> None:
-        views = [self._match.view(player) for player in self._reels]
-        for reel, view in zip(self._reels.values(), views, strict=True):
-            reel.add(view)
-        self._rows += len(views[0].rows) + len(views[0].plans)
+        for player, reel in self._reels.items():
+            reel.add(self._match.view(player))
 
     def _state(self) -> bytes:
         return pack_chunk(Tag.STATE, self._match.snapshot(), self._tick, self._tick)
@@ -121,7 +118,7 @@ class Recorder:
         chunks.append(pack_chunk(Tag.INPUTS, self._inputs.take(self._tick), *ticks))
         summary = {"checksum": checksum, "samples": self._samples}
         chunks.append(pack_chunk(Tag.SPAN, summary, *ticks))
-        self._first, self._rows, self._samples = self._tick + 1, 0, []
+        self._first, self._samples = self._tick + 1, []
         return b"".join(chunks)
 
     def _write(self, data: bytes) -> None:
