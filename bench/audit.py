@@ -3,6 +3,7 @@
 import itertools
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 from fogline.bots.session import Session
@@ -29,6 +30,7 @@ _SETTINGS = (
     ("crossroads", "skirmish", (1, 2, 1, 2)),
 )
 _THREE_TEAMS = 4
+_TEN_MINUTES = 12_000  # as in skirmish; a stalemate under classic would go on for thirty
 
 
 def seeded_session(seed: int) -> Session:
@@ -36,7 +38,8 @@ def seeded_session(seed: int) -> Session:
     bots = {player: _BOTS[(seed + player) % len(_BOTS)] for player in range(1, len(teams) + 1)}
     seats = [Seat(player, team, bots[player]) for player, team in enumerate(teams, 1)]
     map = load_map(map_name, seed=seed, players=len(teams))
-    return Session(Match(standard_scenario(load_rules(rules_name), map, seats, seed)), bots)
+    rules = replace(load_rules(rules_name), time_limit=_TEN_MINUTES)
+    return Session(Match(standard_scenario(rules, map, seats, seed)), bots)
 
 
 def run(out: Path) -> dict[str, float]:

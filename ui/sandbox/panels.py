@@ -1,0 +1,150 @@
+"""The side panel's pages that change things: Build, Types and Orders."""
+
+from functools import partial
+
+from fogline.bots.loading import bot_label, builtin_names
+from fogline.game.limits import MAX_PLAYERS, MIN_RADIUS
+from fogline.game.orders import Kind
+from fogline.ui import theme
+from fogline.ui.box import Box
+from fogline.ui.prompt import Prompt
+from fogline.ui.sandbox import edits
+from fogline.ui.sandbox.dials import Dials
+from fogline.ui.sandbox.edits import Edit
+from fogline.ui.sandbox.tools import Tool, Tools
+from fogline.ui.widgets import Ui
+
+_SPANS = {
+    "radius": (MIN_RADIUS, 60),
+    "sight": (0, 600),
+    "hp": (1, 1000),
+    "speed": (0, 20),
+    "damage_low": (0, 100),
+    "damage_high": (0, 100),
+    "min_range": (0, 500),
+    "max_range": (0, 500),
+    "cooldown": (1, 100),
+    "falloff": (0, 1),
+    "cost": (0, 200),
+}
+_GROUND_ORDERS = {
+    Kind.GO: "go",
+    Kind.ASSAULT: "assault",
+    Kind.PATROL: "patrol",
+    Kind.RALLY: "rally",
+    Kind.MOVE: "move (no pilot)",
+    Kind.HEAD: "head (no pilot)",
+}
+_YOU, _OTHER = "", "…"
+
+
+def _heading(ui: Ui, box: Box, text: str) -> None:
+    ui.text(text, head := box.cut_top(20, 6), "caps", theme.ACCENT)
+    ui.rule(head)
+
+
+def _type_chooser(ui: Ui, box: Box, tools: Tools) -> None:
+    rules = tools.sandbox.match.scenario.rules
+    names = {number: kind.name for number, kind in enumerate(rules.types)}
+    ui.dropdown(box, names, rules.index(tools.type), partial(setattr, tools, "type_number"))
+
+
+def draw_build(ui: Ui, box: Box, tools: Tools, dials: Dials) -> None:
+    sandbox = tools.sandbox
+    map, shown = sandbox.match.scenario.map, sandbox.frame.match.scenario.map
+    ui.tabs(box.cut_top(28, 10), {t: t.capitalize() for t in Tool}, tools.tool, tools.choose)
+    if tools.tool is Tool.UNIT:
+        _heading(ui, box, "The unit to place")
+        _type_chooser(ui, box.cut_top(28, 6), tools)
+        ui.text("Player", (row := box.cut_top(28, 10)).cut_left(50), "small", theme.DIM)
+        for player, cell in enumerate(row.columns(MAX_PLAYERS, 3), 1):
+            pick = partial(setattr, tools, "player", player)
+            ui.button(cell, str(player), pick, selected=player == tools.player)
+            ui.fill(cell.inset(5, 3).cut_bottom(2), theme.player_color(player))
+    elif tools.tool is not Tool.SELECT:
+
+        def set_radius(radius: float) -> None:
+            tools.radii[tools.tool] = max(radius, 1)
+
+        _heading(ui, box, f"The {tools.tool} to place")
+        radius = tools.radii[tools.tool]
+        dials.draw(box.cut_top(28, 10), f"{tools.tool} radius", radius, (1, 200), set_radius)
+    else:
+        feature, count = tools.feature, len(tools.lens.selected)
+        what = f"{count:,} unit{'s' * (count != 1)}" if not feature else f"1 {feature.kind[:-1]}"
+        _heading(ui, box, f"Selected: {what}")
+        if feature and not isinstance(thing := feature.of(shown), tuple):
+            resize = partial(edits.resize_feature, map, feature)
+            dials.draw(box.cut_top(28, 6), "its radius", thing.radius, (1, 200), resize)
+        key = tools.app.key_label("delete")
+        ui.button(
+            box.cut_top(28, 10), "Delete", tools.delete, key=key, enabled=bool(feature or count)
+        )
+    _heading(ui, box, "The field")
+    (width, height), resized = map.size, partial(edits.resize_field, map)
+    dials.draw(box.cut_top(28), "width", shown.size[0], (100, 4000), lambda w: resized((w, height)))
+    dials.draw(box.cut_top(28), "height", shown.size[1], (100, 4000), lambda h: resized((width, h)))
+
+
+def draw_types(ui: Ui, box: Box, tools: Tools, dials: Dials) -> None:
+    sandbox, row = tools.sandbox, box.cut_top(28, 6)
+    rules, shown = sandbox.match.scenario.rules, sandbox.frame.match.scenario.rules
+
+    def copy() -> None:
+        sandbox.apply(edits.copy_type(rules, tools.type))
+        tools.type_number = len(rules.types)
+
+    ui.button(row.cut_right(72, 6), "Copy", copy, "Adds a type with the same numbers.")
+    _type_chooser(ui, row, tools)
+    numbers, keys = shown.table[shown.index(tools.type)], list(_SPANS)
+    for number, row in ui.scrolled(box, "numbers", len(keys), 28):
+        key = keys[number]
+        change = partial(edits.change_type, rules, tools.type, key)
+        dials.draw(row, key.replace("_", " "), float(numbers[key]), _SPANS[key], change)
+
+
+def draw_orders(ui: Ui, box: Box, tools: Tools) -> None:
+    sandbox, match = tools.sandbox, tools.sandbox.match
+    _heading(ui, box, "Orders for the selection")
+    ui.text("Right click", (row := box.cut_top(28, 6)).cut_left(92), "small", theme.DIM)
+    tip = "A right click on an enemy attacks it, or with no pilot, fires at it. Shift queues."
+    ui.dropdown(row, _GROUND_ORDERS, tools.order, partial(setattr, tools, "order"), tip=tip)
+    kinds = (Kind.STOP, Kind.HOLD, Kind.WANDER, Kind.REPLICATE)
+    for kind, cell in zip(kinds, box.cut_top(28, 6).columns(len(kinds), 4), strict=True):
+        give = partial(tools.command, kind)
+        ui.button(cell, kind.label.capitalize(), give, enabled=bool(tools.lens.selected))
+    ui.toggle(
+        box.cut_top(26, 8),
+        "Idle units fire at will",
+        match.idle_fire,
+        lambda on: sandbox.apply(Edit("firing at will", idle_fire=on)),
+        "On in a match. Off under simulate, where a unit waits for its first order.",
+    )
+    _heading(ui, box, "Who commands each side")
+    seats, teams = match.scenario.seats, {n: f"Team {n}" for n in range(1, MAX_PLAYERS + 1)}
+    for number, row in ui.scrolled(box, "sides", len(seats), 32):
+        seat, row = seats[number], row.inset(0, 2)
+        ui.text(f"Player {seat.player}", row.cut_left(66), color=theme.player_color(seat.player))
+        ui.dropdown(row.cut_right(88, 4), teams, seat.team, partial(_regroup, tools, seat.player))
+        bot = sandbox.hands.bots.get(seat.player, _YOU)
+        options = {_YOU: "You"} | {
+            spec: bot_label(spec) for spec in (*builtin_names(), bot) if spec
+        }
+        options[_OTHER] = "Your own bot…"
+        ui.dropdown(row, options, bot, partial(_hand, tools, seat.player))
+
+
+def _regroup(tools: Tools, player: int, team: int) -> None:
+    seats = tools.sandbox.match.scenario.seats
+    if (edit := edits.change_team(seats, player, team)).seats != seats:
+        tools.select()
+        tools.sandbox.apply(edit)
+
+
+def _hand(tools: Tools, player: int, bot: str) -> None:
+    hand = partial(tools.sandbox.hand, player)
+    if bot == _OTHER:
+        text = "The path of a Python file, or exec:COMMAND. It runs with your rights."
+        tools.app.push(Prompt(tools.app, f"A bot for player {player}", text, "", "Hand over", hand))
+    else:
+        hand(bot or None)

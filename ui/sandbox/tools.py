@@ -1,0 +1,281 @@
+"""What the pointer does on the field: select, drag, place, and give orders."""
+
+import itertools
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+import pygame
+
+from fogline.base.errors import InputError
+from fogline.game.map import Obstacle, Point, Position
+from fogline.game.orders import Kind
+from fogline.ui import keys, theme
+from fogline.ui.debugger.wall import Wall
+from fogline.ui.field import strokes
+from fogline.ui.field.viewport import Viewport
+from fogline.ui.sandbox import edits
+from fogline.ui.sandbox.draft import Command, heading_of
+from fogline.ui.sandbox.edits import Edit, Feature
+from fogline.ui.sandbox.model import Sandbox
+
+_DRAG = 4  # points, below which a press is a click
+
+
+class Tool(StrEnum):
+    SELECT = "select"
+    UNIT = "unit"
+    OBSTACLE = "obstacle"
+    POINT = "point"
+
+
+_HINTS = {
+    Tool.SELECT: "Click to inspect, drag to move or select, and right click to order.",
+    Tool.UNIT: "Click to place a unit. Right click or Esc to stop.",
+    Tool.OBSTACLE: "Click for a round obstacle, or drag for a wall. Right click or Esc to stop.",
+    Tool.POINT: "Click to place a capture point. Right click or Esc to stop.",
+}
+
+
+@dataclass
+class _Press:
+    viewport: Viewport
+    button: str
+    pixel: tuple[int, int]
+    place: np.ndarray
+    holds: bool  # the selection, which a drag then moves
+    dragged: bool = False
+
+
+class Tools:
+    def __init__(self, sandbox: Sandbox, wall: Wall) -> None:
+        self.sandbox, self.wall, self.lens, self.app = sandbox, wall, wall.lens, wall.app
+        self.tool = Tool.SELECT
+        self.player, self.type_number = wall.frame.players[0], 0  # of the unit to place
+        self.radii = {Tool.OBSTACLE: 20.0, Tool.POINT: 60.0}
+        self.order = Kind.GO  # for a right click on the ground
+        self.feature: Feature | None = None  # what is selected, if no unit is
+        self.problem = ""  # why the edit under the pointer cannot be made
+        self.on_select: Callable[[], object] = lambda: None
+        self._press: _Press | None = None
+        self._tried: object = None
+        wall.overlays.append(self._draw)
+
+    @property
+    def type(self) -> str:
+        types = self.sandbox.match.scenario.rules.types
+        return types[min(self.type_number, len(types) - 1)].name
+
+    @property
+    def hint(self) -> str:
+        return _HINTS[self.tool]
+
+    @property
+    def dragging(self) -> bool:
+        return self._press is not None and self._press.dragged and self.sandbox.previewing
+
+    def choose(self, tool: Tool) -> None:
+        self.tool, self._press = tool, None
+        self._try(None)
+
+    def select(self, uids: tuple[int, ...] = (), feature: Feature | None = None) -> None:
+        self.lens.selected, self.feature = uids, feature
+
+    def delete(self) -> None:
+        self._press, match = None, self.sandbox.match
+        if self.feature:
+            self.sandbox.apply(edits.delete_feature(match.scenario.map, self.feature))
+        elif np.isin(match.truth().units.id, self.lens.selected).any():
+            self.sandbox.apply(edits.delete_units(self.lens.selected))
+        self.select()
+
+    def command(self, kind: Kind, **arguments: object) -> None:
+        if self.lens.selected:
+            queue = self.app.shift and kind >= Kind.REPLICATE
+            tick, units = self.sandbox.match.tick, self.lens.selected
+            self.sandbox.command(Command(tick, kind, units, queue=queue, **arguments))  # type: ignore[arg-type]
+            self.app.sounds.play("order")
+
+    def handle(self, event: pygame.Event) -> bool:
+        viewport = self.wall.panes.at(self.app.pointer)
+        action = self.app.action(event, "play")  # the same buttons select and order as in a match
+        if event.type == pygame.MOUSEBUTTONDOWN and viewport and action == "select":
+            self._begin(viewport, keys.key_of(event))
+        elif event.type == pygame.MOUSEBUTTONDOWN and viewport and action == "order":
+            self._order(viewport) if self.tool is Tool.SELECT else self.choose(Tool.SELECT)
+        elif self._press and keys.key_of(event) == self._press.button:
+            self._finish(self._press)
+        else:
+            return False
+        return True
+
+    def update(self, paused: bool) -> None:
+        """Tries what the pointer is doing on the match, so that the fog follows it."""
+        app, press = self.app, self._press
+        if press and press.button not in app.held:  # it was let go over a dialog
+            self._press = press = None
+        feature, map = self.feature, self.sandbox.match.scenario.map
+        if feature and feature.index >= len(getattr(map, feature.kind)):
+            self.feature = None
+        hovers = paused and self.tool is not Tool.SELECT and not app.ui.spot_at(app.ui.mouse)
+        viewport = self.wall.panes.at(app.pointer) if hovers and app.ui.listening else None
+        if press:
+            self._note_drag(press)
+        self._try(press.viewport if press else viewport)
+
+    def _note_drag(self, press: _Press) -> None:
+        moved = np.hypot(*np.subtract(self.app.pointer, press.pixel))
+        press.dragged |= bool(moved > _DRAG * self.app.ui.scale)
+
+    def _try(self, viewport: Viewport | None) -> None:
+        base, press = self.sandbox.timeline.frame, self._press
+        key = viewport and (
+            self._place(viewport),
+            base,
+            base.tick,
+            self.tool,
+            press and press.dragged,
+        )
+        if key == self._tried:
+            return
+        self._tried, self.problem = key, ""
+        try:
+            if edit := viewport and self._edit(viewport):
+                self.sandbox.preview(edit)
+            elif not press or self.tool is not Tool.SELECT:
+                self.sandbox.cancel()
+        except InputError as error:
+            self.problem = f"No room there: {error}"
+            if self.tool is not Tool.SELECT:  # what is dragged stays where it last fitted
+                self.sandbox.cancel()
+
+    def _place(self, viewport: Viewport) -> Position:
+        """Under the pointer, in whole units or, from close up, in quarters."""
+        x, y = self._rounded(viewport, viewport.world_at(self.app.pointer))
+        return x, y
+
+    def _rounded(self, viewport: Viewport, place: np.ndarray) -> list[float]:
+        grain = 0.25 if viewport.camera.zoom > 2 else 1.0
+        return (np.rint(place / grain) * grain).tolist()
+
+    def _edit(self, viewport: Viewport) -> Edit | None:
+        match, press, at = self.sandbox.match, self._press, self._place(viewport)
+        map = match.scenario.map
+        if self.tool is Tool.UNIT:
+            return edits.place_unit(self.player, self.type, at)
+        if self.tool is Tool.POINT:
+            return edits.place_point(match.scenario, at, self.radii[Tool.POINT])
+        if self.tool is Tool.OBSTACLE:
+            x, y = press.place.tolist() if press and press.dragged else at
+            return edits.place_obstacle(map, (x, y), at, self.radii[Tool.OBSTACLE])
+        if not (press and press.dragged and press.holds):
+            return None
+        dx, dy = (at - press.place).tolist()
+        if self.feature:
+            return edits.move_feature(map, self.feature, (dx, dy))
+        units = match.world.units
+        held = units[units["alive"] & np.isin(units["uid"], self.lens.selected)][["uid", "x", "y"]]
+        places = {uid: (x + dx, y + dy) for uid, x, y in held.tolist()}
+        return edits.move_units(places) if places else None
+
+    def _begin(self, viewport: Viewport, button: str) -> None:
+        place, pixel, holds = self._place(viewport), self.app.pointer, False
+        if self.tool is Tool.SELECT:
+            self.lens.player = viewport.scene.briefing.player or self.lens.player
+            uid, selected = self.wall.uid_at(viewport, pixel), self.lens.selected
+            if uid is not None and self.app.shift:
+                self.select(tuple(sorted({*selected} ^ {uid})))
+            elif uid is not None:
+                self.select(selected if uid in selected else (uid,))
+                holds = viewport.unit_at(pixel) is not None  # a ghost cannot be dragged
+            elif not self.app.shift:
+                slack = 4 * viewport.camera.scale / viewport.camera.zoom
+                self.select((), edits.feature_at(self.sandbox.match.scenario.map, place, slack))
+                holds = self.feature is not None
+        self._press = _Press(viewport, button, pixel, np.array(place), holds)
+
+    def _finish(self, press: _Press) -> None:
+        self._note_drag(press)
+        self._try(press.viewport)
+        self._press = None
+        if self.sandbox.previewing:
+            self.sandbox.commit()
+        elif self.problem:
+            self.app.sounds.play("refuse")
+        elif press.dragged and not press.holds:
+            self._select_box(press)
+        elif (
+            not self.app.shift
+            and (uid := self.wall.uid_at(press.viewport, press.pixel)) is not None
+        ):
+            self.select((uid,))
+        if self.tool is Tool.SELECT and not press.dragged:
+            self.on_select()
+
+    def _select_box(self, press: _Press) -> None:
+        frame, player = self.sandbox.frame, press.viewport.scene.briefing.player
+        units, corners = frame.match.truth().units, (press.place, self._place(press.viewport))
+        low, high = np.min(corners, axis=0), np.max(corners, axis=0)
+        inside = np.all((low <= units.position) & (units.position <= high), axis=1)
+        if player in frame.in_sight:
+            inside &= frame.in_sight[player][units.id]
+        self.select(tuple(sorted({*self.lens.selected, *units.id[inside].tolist()})))
+
+    def _order(self, viewport: Viewport) -> None:
+        truth, at = self.sandbox.match.truth(), self._place(viewport)
+        chosen = truth.units[np.isin(truth.units.id, self.lens.selected)]
+        if self._press or not len(chosen):
+            return
+        uid, team_of = self.wall.uid_at(viewport, self.app.pointer), truth.briefing.team_of
+        aimed = truth.units[truth.units.id == uid]
+        if len(aimed) and team_of[aimed.player[0]] not in team_of[chosen.player]:
+            self.command(Kind.FIRE if self.order < Kind.REPLICATE else Kind.ATTACK, target=uid)
+        elif self.order == Kind.HEAD:
+            self.command(Kind.HEAD, heading=heading_of(tuple(at - chosen.position.mean(axis=0))))
+        else:
+            self.command(self.order, to=at)
+        viewport.scene.mark(at)
+
+    def _draw(self, viewport: Viewport, canvas: pygame.Surface) -> None:
+        camera, press, map = viewport.camera, self._press, viewport.scene.briefing.map
+        pointer = np.subtract(self.app.pointer, viewport.rect.topleft)
+        boxing = press and press.dragged and not press.holds and self.tool is Tool.SELECT
+        if press and boxing and press.viewport is viewport:
+            x, y = camera.to_screen(press.place).clip(-9, 20_000).tolist()
+            rect = pygame.Rect(x, y, pointer[0] - x, pointer[1] - y)
+            rect.normalize()
+            pygame.draw.rect(canvas, theme.ACCENT, rect, 1)
+        if self.problem and viewport.rect.collidepoint(self.app.pointer):
+            strokes.dashed_ring(canvas, theme.DANGER, pointer, 12 * camera.scale, 4, 2)
+        if self.feature and self.feature.index < len(getattr(map, self.feature.kind)):
+            _outline(viewport, canvas, self.feature.of(map))
+        if not viewport.scene.briefing.player:
+            self._draw_pending(viewport, canvas)
+
+    def _draw_pending(self, viewport: Viewport, canvas: pygame.Surface) -> None:
+        """Orders that wait for the next tick."""
+        scene, camera, units = viewport.scene, viewport.camera, viewport.scene.view.units
+        for command in self.sandbox.pending:
+            places = [command.to] if command.to else scene.positions[units.id == command.target]
+            for goal in camera.to_screen(np.reshape(places, (-1, 2))):
+                starts = camera.to_screen(scene.positions[np.isin(units.id, command.units)][:50])
+                for start in starts:
+                    strokes.dashed_line(canvas, theme.ACCENT, start, goal, 4 * camera.scale)
+                strokes.ring(canvas, theme.ACCENT, goal, 4 * camera.scale)
+
+
+def _outline(
+    viewport: Viewport, canvas: pygame.Surface, thing: Obstacle | Point | tuple[Position, ...]
+) -> None:
+    camera, width = viewport.camera, round(1.5 * viewport.camera.scale)
+    if isinstance(thing, tuple):
+        corners = camera.to_screen([*thing, thing[0]])
+    else:
+        corners = camera.to_screen(
+            [thing.at] if isinstance(thing, Point) else [thing.start, thing.end]
+        )
+        for corner in corners:
+            strokes.ring(canvas, theme.ACCENT, corner, thing.radius * camera.zoom + width, width)
+    for start, end in itertools.pairwise(corners):
+        strokes.line(canvas, theme.ACCENT, start, end, width)
