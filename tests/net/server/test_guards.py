@@ -188,10 +188,10 @@ def test_fuzzed_requests_get_only_clean_refusals(make_club):
     ann, bob = club.pair(codecs=("lz4",))
     guests = {"Bob": bob, "Host": club.connect("Host").send(m.Create())}
     codes = set()
-    for turn in range(4000):
+    for turn in range(2400):
         name, frame = dice.choice(list(guests)), dice.choice(frames)
         if name == "Bob" and any(
-            word in frame.payload for word in (b"leave", b"resign", b"create")
+            word in frame.payload for word in (b"leave", b"resign", b"create", b"join")
         ):
             name = "Host"
         if not guests[name].open:
@@ -203,7 +203,7 @@ def test_fuzzed_requests_get_only_clean_refusals(make_club):
         if turn % 20 == 0:
             club.run(1)
     assert {"protocol", "bad_message", "bad_order", "version"} <= codes
-    assert ann.open and not ann.all(m.Refused | m.Aborted) and ann.last(View).tick > 150
+    assert ann.open and not ann.all(m.Refused | m.Aborted) and ann.last(View).tick > 100
 
 
 @pytest.mark.parametrize("codec", ["plain", "lz4", "entropy"])

@@ -1,6 +1,7 @@
 """Addresses, the config file, the jitter buffer, and the protocol page."""
 
 import dataclasses
+import itertools
 import json
 import random
 import re
@@ -123,7 +124,7 @@ def test_a_steady_line_is_not_held_back():
 def test_jitter_is_smoothed_away():
     dice = random.Random(1)
     shown, buffer = shown_ticks([tick / 20 + dice.uniform(0, 0.12) for tick in range(400)], 1900)
-    steps = [b - a for a, b in zip(shown[500:], shown[501:], strict=False)]
+    steps = [b - a for a, b in itertools.pairwise(shown[500:])]
     assert sum(0.15 < step < 0.25 for step in steps) > 0.97 * len(steps)
     assert min(steps) >= 0 and 0.05 < buffer.depth < 0.15
 

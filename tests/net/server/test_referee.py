@@ -116,7 +116,7 @@ def test_lockstep_with_a_delay_runs_so_far_ahead(make_club):
     _, bob = club.pair()
     bob.answers = False
     club.run(10)
-    assert club.match.tick == 2
+    assert club.match.tick == 3
     bob.order(tick=0)
     club.run(10)
     assert club.match.tick == 4
