@@ -1,6 +1,7 @@
 """The window's loop, and its stack of screens."""
 
 import copy
+import gc
 import sys
 from collections.abc import Callable
 from importlib import import_module
@@ -51,6 +52,7 @@ class App:
     def __init__(self, home: "Callable[[App], Screen] | None" = None) -> None:
         """`home` makes the screen that is shown when no other is left."""
         display.start_video()
+        gc.set_threshold(50_000)  # a frame makes thousands of short-lived lists, and no cycles
         self.settings, self._complaint, self._may_save = load_settings()
         self.window = display.open_window(self.settings)
         self.sounds = Sounds(self.settings)

@@ -43,7 +43,7 @@ class Backdrop:
     def __init__(self) -> None:
         self.briefing = Briefing(_RULES, _MAP, free_for_all("", ""), 1)
         self.viewport = Viewport(Scene(self.briefing))
-        self.viewport.camera.frame((_MIDDLE.real - 220, _MIDDLE.imag), (1100, 640))
+        self.viewport.camera.frame((_MIDDLE.real - 235, _MIDDLE.imag), (1180, 660))
         self._players, self._rounds, self._starts, self._speeds = np.repeat(
             _SQUADS, len(_WEDGE), 0
         ).T

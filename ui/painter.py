@@ -1,6 +1,7 @@
 """Paints panels and text in points, at the interface's scale."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import pygame
 from pygame.typing import RectLike
@@ -51,15 +52,13 @@ class Painter:
         rect = self.real(box)
         if rect.w <= 0 or rect.h <= 0:
             return
-        c = min(round(cut * self.scale), rect.w // 2, rect.h // 2)
-        x, y, r, b = rect.x, rect.y, rect.right - 1, rect.bottom - 1
-        corners = ((x + c, y), (r, y), (r, b - c), (r - c, b), (x, b), (x, y + c))
-        if color is not None and c:
-            pygame.draw.polygon(self.surface, color, corners)
-        elif color is not None:
+        corner = min(round(cut * self.scale), rect.w // 2, rect.h // 2)
+        if color is not None and edge is None and not corner:
             self.surface.fill(color, rect.clip(self.surface.get_rect()))
-        if edge is not None:
-            pygame.draw.polygon(self.surface, edge, corners, self.hairline)
+        elif color is not None and rect.w * rect.h < 60_000:
+            self.surface.blit(_small_plate(rect.size, color, edge, corner, self.hairline), rect)
+        else:
+            _draw_plate(self.surface, rect, color, edge, corner, self.hairline)
 
     def panel(self, box: RectLike) -> None:
         self.plate(box, theme.PANEL, theme.LINE, 9)
@@ -135,3 +134,28 @@ class Painter:
 
 def _leading(style: str) -> float:
     return lettering.STYLES[style][1] * 1.45
+
+
+def _draw_plate(
+    surface: pygame.Surface,
+    rect: pygame.Rect,
+    color: Color | None,
+    edge: Color | None,
+    c: int,
+    pen: int,
+) -> None:
+    x, y, r, b = rect.x, rect.y, rect.right - 1, rect.bottom - 1
+    corners = ((x + c, y), (r, y), (r, b - c), (r - c, b), (x, b), (x, y + c))
+    if color is not None:
+        pygame.draw.polygon(surface, color, corners)
+    if edge is not None:
+        pygame.draw.polygon(surface, edge, corners, pen)
+
+
+@lru_cache(maxsize=256)
+def _small_plate(
+    size: tuple[int, int], color: Color, edge: Color | None, corner: int, pen: int
+) -> pygame.Surface:
+    plate = pygame.Surface(size, pygame.SRCALPHA)
+    _draw_plate(plate, plate.get_rect(), color, edge, corner, 2 * pen - 1)
+    return plate

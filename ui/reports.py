@@ -30,7 +30,8 @@ class Reports:
         if 0 <= change.before.tick < self.scene.view.tick:
             self._note_points(change)
             self._note_players(change)
-            self._note_attacks(change)
+            if self.scene.briefing.player not in (0, *self.scene.view.out):
+                self._note_attacks(change)
             if (change.born.player == self.scene.briefing.player).any():
                 self.sounds.play("birth")
 

@@ -21,7 +21,7 @@ PAN_SPEEDS = (0.25, 3.0)
 # Each layout's dividers, as shares: those between columns, and those between rows.
 LAYOUTS: dict[str, tuple[tuple[float, ...], tuple[float, ...]]] = {
     "single": ((), ()),
-    "strip": ((0.78,), (1 / 3, 2 / 3)),
+    "strip": ((0.81,), (0.25, 0.5, 0.75)),
     "two": ((0.5,), ()),
     "four": ((0.5,), (0.5,)),
     "nine": ((1 / 3, 2 / 3), (1 / 3, 2 / 3)),

@@ -129,16 +129,15 @@ class Setup(Screen):
         self._draw_maps(ui, body.cut_left(210, 18))
         self._draw_seats(ui, body.cut_right(330, 18))
         map = self._maps[self.map]
-        notes = body.cut_bottom(92, 10)
-        draw_preview(ui, body, map, free_for_all(*self.players))
-        head = notes.cut_top(28, 2)
+        head = body.cut_top(28, 4)
+        height = min(body.h - 96, body.w * map.size[1] / map.size[0])
+        draw_preview(ui, body.cut_top(max(height, 40), 8), map, free_for_all(*self.players))
+        notes = body.inset(6, 0)
         if is_random(self.map):
             ui.button(head.cut_right(110), "Another", self._reroll)
-        ui.text(self._map_label(self.map), head, "heading")
+        ui.text(self._map_label(self.map), head.inset(6, 0), "heading")
         briefing = Briefing(self._rules[self.rules], map, (), 0)
-        ui.paragraph(
-            f"{map.description}\n{how_to_win(briefing)}".strip(), notes, "small", theme.DIM
-        )
+        ui.paragraph(f"{map.description}\n{how_to_win(briefing)}".strip(), notes, color=theme.DIM)
 
     def _map_label(self, name: str) -> str:
         return Path(name).stem.capitalize()

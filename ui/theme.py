@@ -1,5 +1,7 @@
 """The palette, read from `assets/theme.toml`."""
 
+import numpy as np
+
 from fogline.assets import asset_path
 from fogline.base.files import read_toml
 from fogline.game.briefing import Briefing
@@ -32,6 +34,9 @@ WHITE: Color = (255, 255, 255)
 def player_color(player: int) -> Color:
     """A player's colour; neutral grey for 0."""
     return PLAYERS[(player - 1) % len(PLAYERS)] if player else NEUTRAL
+
+
+PLAYER_COLORS = np.array([NEUTRAL, *PLAYERS])  # by player, for many units at once
 
 
 def team_color(briefing: Briefing, team: int) -> Color:

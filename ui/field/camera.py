@@ -23,6 +23,7 @@ class Camera:
         self.scale = 1.0  # the interface's
         self._closest = closest
         self._framed: tuple[np.ndarray, np.ndarray] | None = None  # kept in view through resizes
+        self._aim: np.ndarray | None = None  # likewise, where it was last told to look
         self._zooming: tuple[float, np.ndarray] | None = None  # the goal, and the pixel that stays
         self.fit()
 
@@ -51,7 +52,9 @@ class Camera:
         return float(_MARGIN * np.min(np.divide(self.size, np.maximum(extent, 1e-3))))
 
     def to_screen(self, places: ArrayLike) -> np.ndarray:
-        return (np.asarray(places) - self.centre) * self.zoom + (self.size[0] / 2, self.size[1] / 2)
+        # As complex numbers, since NumPy is slow to spread a pair over many rows.
+        shift = complex(*self.size) / 2 - complex(*self.centre.tolist()) * self.zoom
+        return (np.ascontiguousarray(places, float).view(complex) * self.zoom + shift).view(float)
 
     def to_world(self, pixels: ArrayLike) -> np.ndarray:
         return (np.asarray(pixels) - np.divide(self.size, 2)) / self.zoom + self.centre
@@ -72,6 +75,8 @@ class Camera:
         self.size, self.scale = size, scale
         if self._framed is not None:
             self.frame(*self._framed)
+        elif self._aim is not None:
+            self.look_at(self._aim)
         self._clamp()
 
     def fit(self) -> None:
@@ -89,7 +94,7 @@ class Camera:
         half = np.minimum((np.divide(self.size, 2) - 8 * self.scale) / self.zoom, self.field / 2)
         goal = np.clip(np.asarray(place, float), half, self.field - half)
         self.centre = self.centre + (goal - self.centre) * share
-        self._framed = None
+        self._framed, self._aim = None, np.array(place, float) if share == 1 else None
         self._clamp()
 
     def glide(self, place: ArrayLike, dt: float, zoom: float | None = None) -> None:
@@ -100,13 +105,14 @@ class Camera:
 
     def pan(self, pixels: ArrayLike) -> None:
         self.centre = self.centre + np.asarray(pixels) / self.zoom
-        self._framed = None
+        self._framed = self._aim = None
         self._clamp()
 
     def zoom_at(self, pixel: ArrayLike, factor: float) -> None:
         """Starts a zoom that keeps the ground under `pixel` where it is."""
         start = self._zooming[0] if self._zooming else self.zoom
-        self._zooming, self._framed = (self._allowed(start * factor), np.array(pixel, float)), None
+        self._zooming = (self._allowed(start * factor), np.array(pixel, float))
+        self._framed = self._aim = None
 
     def update(self, dt: float) -> None:
         if self._zooming is None:
@@ -121,7 +127,7 @@ class Camera:
 
     def copy_from(self, other: "Camera") -> None:
         self.centre, self.zoom = other.centre.copy(), other.zoom * self.scale / other.scale
-        self._framed, self._zooming = other._framed, None
+        self._framed, self._aim, self._zooming = other._framed, None, None
         if self._framed is not None:
             self.frame(*self._framed)
 

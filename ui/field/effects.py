@@ -4,6 +4,7 @@ import math
 import random
 from collections import deque
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import pygame
@@ -14,80 +15,85 @@ from fogline.game.view import Units
 from fogline.ui import theme
 from fogline.ui.field import sprites, strokes
 from fogline.ui.field.camera import Camera
-from fogline.ui.theme import Color
 
 TRACER_SECONDS = 0.3
 BLAST_SECONDS = 0.7
 SCORCH_SECONDS = 25.0
 SHARD_SECONDS = 1.8
-_MOST_TRACERS = 260
-_MOST_SHARDS = 160
+_MOST_TRACERS = 200
+_MOST_SHARDS = 100
 _MOST_BLASTS = 120
 _FIRE = (255, 226, 170)
 
 
-@dataclass(frozen=True)
-class Blast:
-    at: tuple[float, float]
-    radius: float
-    color: Color
-    born: float
-    deadly: bool  # a death, or else a birth
+_TRACER = np.dtype([("ends", "f8", (2, 2)), ("born", "f8"), ("player", "u1"), ("heavy", "?")], True)
+# A blast that is not deadly is a birth.
+_BLAST = np.dtype(
+    [("at", "f8", 2), ("radius", "f8"), ("born", "f8"), ("player", "u1"), ("deadly", "?")], True
+)
 
 
 @dataclass(frozen=True)
 class _Shard:
     body: pymunk.Body
     shape: pymunk.Circle
-    color: Color
-    born: float
+    looks: tuple[float, float, int]  # its size, when it was born, and its player
 
 
 class Effects:
     def __init__(self, map: Map) -> None:
         self.time = 0.0
-        self.tracers = np.zeros((0, 7))  # from x and y, to x and y, born, player, heavy
-        self.blasts: deque[Blast] = deque(maxlen=_MOST_BLASTS)
+        self.tracers = np.zeros(0, _TRACER)
+        self.blasts = np.zeros(0, _BLAST)
         self.shards: deque[_Shard] = deque()
+        self._poses = np.zeros((0, 6))  # each shard's x, y and angle, and its looks
         self._map = map
         self._space: pymunk.Space | None = None
         self._random = random.Random(0)
 
     def clear(self) -> None:
-        self.tracers, self._space = self.tracers[:0], None
-        self.blasts.clear()
+        self.tracers, self.blasts, self._space = self.tracers[:0], self.blasts[:0], None
         self.shards.clear()
+        self._poses = self._poses[:0]
 
     def shoot(self, shooters: Units, targets: np.ndarray) -> None:
-        heavy = shooters.cooldown >= 30
-        born = np.full(len(shooters), self.time)
-        shots = np.column_stack((shooters.position, targets, born, shooters.player, heavy))
-        self.tracers = np.concatenate((self.tracers, shots))[-8 * _MOST_TRACERS :]
+        shots = np.zeros(len(shooters), _TRACER)
+        shots["ends"] = np.stack((shooters.position, targets), axis=1)
+        shots["born"], shots["player"] = self.time, shooters.player
+        shots["heavy"] = shooters.cooldown >= 30
+        self.tracers = np.concatenate((self.tracers, shots), dtype=_TRACER)[-2000:]
 
     def hatch(self, children: Units) -> None:
-        for child in children[:20]:
-            at, color = (float(child.x), float(child.y)), theme.player_color(int(child.player))
-            self.blasts.append(Blast(at, float(child.radius), color, self.time, False))
+        self._blast(children, False)
 
     def explode(self, dead: Units) -> None:
-        for unit in dead[:30]:
+        self._blast(dead, True)
+        for unit in dead[:20]:
             at, radius = (float(unit.x), float(unit.y)), float(unit.radius)
-            color = theme.player_color(int(unit.player))
-            self.blasts.append(Blast(at, radius, color, self.time, True))
             for _ in range(min(int(4 + radius / 2), _MOST_SHARDS - len(self.shards), 30)):
-                self._throw(at, radius, color)
+                self._throw(at, radius, int(unit.player))
 
-    def _throw(self, at: tuple[float, float], radius: float, color: Color) -> None:
+    def _blast(self, units: Units, deadly: bool) -> None:
+        blasts = np.zeros(len(units), _BLAST)
+        blasts["at"], blasts["radius"], blasts["player"] = (
+            units.position,
+            units.radius,
+            units.player,
+        )
+        blasts["born"], blasts["deadly"] = self.time, deadly
+        self.blasts = np.concatenate((self.blasts, blasts), dtype=_BLAST)[-_MOST_BLASTS:]
+
+    def _throw(self, at: tuple[float, float], radius: float, player: int) -> None:
         uniform = self._random.uniform
         way = pymunk.Vec2d(1, 0).rotated(uniform(0, math.tau))
         body = pymunk.Body(1, 10)
         body.position = at + way * radius * uniform(0.3, 0.9)
         body.velocity = way * uniform(4, 15) * min(radius, 18)
         body.angle, body.angular_velocity = uniform(0, math.tau), uniform(-14, 14)
-        shape = pymunk.Circle(body, min(radius, 16) * uniform(0.16, 0.34))
+        shape = pymunk.Circle(body, min(radius, 16) * uniform(0.14, 0.36))
         shape.elasticity = 0.7
         self._ground().add(body, shape)
-        self.shards.append(_Shard(body, shape, color, self.time))
+        self.shards.append(_Shard(body, shape, (shape.radius, self.time, player)))
 
     def _ground(self) -> pymunk.Space:
         """The space in which debris bounces off the map's obstacles and border."""
@@ -104,87 +110,102 @@ class Effects:
 
     def advance(self, dt: float) -> None:
         self.time += dt
-        self.tracers = self.tracers[self.time - self.tracers[:, 4] < TRACER_SECONDS]
-        while self.blasts and self.time - self.blasts[0].born > SCORCH_SECONDS:
-            self.blasts.popleft()
-        while self.shards and self.time - self.shards[0].born > SHARD_SECONDS:
+        self.tracers = self.tracers[self.time - self.tracers["born"] < TRACER_SECONDS]
+        self.blasts = self.blasts[self.time - self.blasts["born"] < SCORCH_SECONDS]
+        while self.shards and self.time - self.shards[0].looks[1] > SHARD_SECONDS:
             shard = self.shards.popleft()
             self._ground().remove(shard.body, shard.shape)
         if self.shards and dt > 0:
             self._ground().step(min(dt, 0.05))
+        poses = [(*shard.body.position, shard.body.angle, *shard.looks) for shard in self.shards]
+        self._poses = np.array(poses).reshape(-1, 6)
 
     def draw_scorches(self, canvas: pygame.Surface, camera: Camera) -> None:
-        marks = []
-        for blast, (x, y) in self._blasts_in_view(camera):
-            radius = int(sprites.rounded(min(blast.radius * camera.zoom * 2.6, 200)))
-            if blast.deadly and radius > 5:
-                left = math.ceil(4 * (1 - (self.time - blast.born) / SCORCH_SECONDS)) / 4
-                soot = sprites.glow(radius, theme.mix(theme.BLACK, (16, 34, 48), left))
-                marks.append((soot, (x - radius, y - radius)))
-        canvas.fblits(marks, pygame.BLEND_RGB_SUB)
+        blasts = self.blasts[self.blasts["deadly"] & (self.blasts["radius"] * camera.zoom > 4)]
+        if not len(blasts):
+            return
+        left = np.ceil(4 * (1 - (self.time - blasts["born"]) / SCORCH_SECONDS)).astype(int)
+        keys = _sizes(blasts["radius"] * camera.zoom * 2.6) << 3 | left
+
+        def soot(key: int) -> pygame.Surface:
+            return sprites.glow(key >> 3, theme.mix(theme.BLACK, (13, 26, 36), (key & 7) / 4))
+
+        strokes.stamp(canvas, keys, camera.to_screen(blasts["at"]), soot, pygame.BLEND_RGB_SUB)
 
     def draw(self, canvas: pygame.Surface, camera: Camera, detailed: bool) -> None:
-        lights = self._draw_tracers(canvas, camera, detailed)
-        for blast, (x, y) in self._blasts_in_view(camera):
-            age = (self.time - blast.born) / BLAST_SECONDS
-            if age >= 1:
-                continue
-            size = max(blast.radius * camera.zoom, 2.5 * camera.scale)
-            spread = size * (1 + (3.2 if blast.deadly else 1.4) * (1 - (1 - age) ** 3))
-            strokes.ring(canvas, theme.mix(blast.color, theme.GROUND, age), (x, y), spread)
-            if blast.deadly:
-                radius, step = int(sprites.rounded(min(size * 5, 300))), int(age * 6) / 6
-                heat = theme.mix(theme.mix(_FIRE, blast.color, step * 2), theme.BLACK, step)
-                lights.append((sprites.glow(radius, heat), (x - radius, y - radius)))
-        if detailed:
+        if len(self.tracers):
+            self._draw_tracers(canvas, camera, detailed)
+        if len(self.blasts):
+            self._draw_blasts(canvas, camera)
+        if self.shards and detailed:
             self._draw_shards(canvas, camera)
-        canvas.fblits(lights, pygame.BLEND_RGB_ADD)
 
-    def _blasts_in_view(self, camera: Camera) -> list[tuple[Blast, list[float]]]:
-        if not self.blasts:
-            return []
-        pixels = camera.to_screen([blast.at for blast in self.blasts])
-        found = zip(self.blasts, pixels.tolist(), camera.shows(pixels, 150).tolist(), strict=True)
-        return [(blast, pixel) for blast, pixel, shown in found if shown]
+    def _draw_tracers(self, canvas: pygame.Surface, camera: Camera, detailed: bool) -> None:
+        ends = camera.to_screen(self.tracers["ends"])
+        shown = np.flatnonzero(camera.shows(ends, 40).any(axis=1))
+        shown = shown[-_share(_MOST_TRACERS, camera) :]
+        tracers, ends = self.tracers[shown], ends[shown]
+        age = (self.time - tracers["born"]) / TRACER_SECONDS
+        ends[:, 0] += (ends[:, 1] - ends[:, 0]) * age[:, None] ** 2
+        hot = strokes.blend(theme.WHITE, theme.PLAYER_COLORS[tracers["player"]], 0.35 + 2 * age)
+        inks, heavy = strokes.blend(hot, theme.GROUND, age**2), tracers["heavy"] & detailed
+        strokes.lines(canvas, inks[~heavy], ends[~heavy], max(1, round(camera.scale)))
+        strokes.lines(canvas, inks[heavy], ends[heavy], round(2 * camera.scale))
+        if detailed:
+            sizes = _sizes(min(camera.zoom, 4) * np.where(heavy, 26, 12))
+            _draw_fire(canvas, ends[:, 1], sizes, tracers["player"], 0.25 + 0.75 * age)
 
-    def _draw_tracers(
-        self, canvas: pygame.Surface, camera: Camera, detailed: bool
-    ) -> list[tuple[pygame.Surface, tuple[float, float]]]:
-        """Draws the lines, and returns the lights at their ends."""
-        lights: list[tuple[pygame.Surface, tuple[float, float]]] = []
-        if not len(self.tracers):
-            return lights
-        ends = camera.to_screen(self.tracers[:, :4].reshape(-1, 2, 2))
-        shown = np.flatnonzero(camera.shows(ends, 60).any(axis=1))
-        shown = shown[-(_MOST_TRACERS if detailed else 40) :]
-        for ((ax, ay), (bx, by)), (born, player, heavy) in zip(
-            ends[shown].tolist(), self.tracers[shown, 4:].tolist(), strict=True
-        ):
-            age = (self.time - born) / TRACER_SECONDS
-            color = theme.player_color(int(player))
-            tail = age * age
-            start = (ax + (bx - ax) * tail, ay + (by - ay) * tail)
-            ink = theme.mix(theme.mix(theme.WHITE, color, 0.35 + 2 * age), theme.GROUND, tail)
-            width = round(camera.scale * (2 if heavy else 1)) if detailed else 1
-            strokes.line(canvas, ink, start, (bx, by), width)
-            if detailed:
-                radius = int(sprites.rounded(min(camera.zoom, 4) * (26 if heavy else 12))) + 2
-                spark = theme.mix(theme.mix(_FIRE, color, 0.5), theme.BLACK, int(age * 4 + 1) / 5)
-                lights.append((sprites.glow(radius, spark), (bx - radius, by - radius)))
-        return lights
+    def _draw_blasts(self, canvas: pygame.Surface, camera: Camera) -> None:
+        blasts = self.blasts[self.time - self.blasts["born"] < BLAST_SECONDS]
+        blasts = blasts[camera.shows(camera.to_screen(blasts["at"]), 150)][-_share(50, camera) :]
+        if not len(blasts):
+            return
+        pixels, deadly = camera.to_screen(blasts["at"]), blasts["deadly"]
+        age = (self.time - blasts["born"]) / BLAST_SECONDS
+        sizes = np.maximum(blasts["radius"] * camera.zoom, 2 * camera.scale)
+        spreads = sizes * (1 + np.where(deadly, 3.2, 1.4) * (1 - (1 - age) ** 3))
+        inks = strokes.blend(theme.PLAYER_COLORS[blasts["player"]], theme.GROUND, age).astype(int)
+        for ink, at, spread in zip(inks.tolist(), pixels.tolist(), spreads.tolist(), strict=True):
+            strokes.ring(canvas, ink, at, spread)
+        sizes = _sizes(sizes[deadly] * 5)
+        _draw_fire(canvas, pixels[deadly], sizes, blasts["player"][deadly], age[deadly])
 
     def _draw_shards(self, canvas: pygame.Surface, camera: Camera) -> None:
-        if not self.shards:
-            return
-        pixels = camera.to_screen([tuple(shard.body.position) for shard in self.shards])
-        for number in np.flatnonzero(camera.shows(pixels)).tolist():
-            shard, (x, y) = self.shards[number], pixels[number].tolist()
-            age = (self.time - shard.born) / SHARD_SECONDS
-            size, angle = min(shard.shape.radius * camera.zoom, 20), shard.body.angle
-            tips = [
-                (x + size * math.cos(angle + a), y + size * math.sin(angle + a))
-                for a in (0, 2.6, 3.9)
-            ]
-            ink = theme.mix(theme.mix(_FIRE, shard.color, age * 6), theme.GROUND, age * age)
-            pygame.draw.polygon(canvas, ink, tips)
-            pygame.draw.aalines(canvas, ink, True, tips)
+        pixels = camera.to_screen(self._poses[:, :2])
+        sizes = np.minimum(self._poses[:, 3] * camera.zoom, 20)
+        shown = camera.shows(pixels) & (sizes > 1.5)
+        _, _, angles, _, born, players = self._poses[shown].T
+        age = (self.time - born) / SHARD_SECONDS
+        hot = strokes.blend(_FIRE, theme.PLAYER_COLORS[players.astype(int)], age * 6)
+        half = np.column_stack((np.cos(angles), np.sin(angles))) * sizes[shown, None]
+        ends = np.stack((pixels[shown] - half, pixels[shown] + half), axis=1)
+        width = min(max(round(camera.zoom), 1), 4)
+        strokes.lines(canvas, strokes.blend(hot, theme.GROUND, age**2), ends, width)
+
+
+def _share(most: int, camera: Camera) -> int:
+    """A viewport's share, by its area, of the most of something that a window shows at once."""
+    return 4 + int(most * min(1, math.prod(camera.size) / camera.scale**2 / (1400 * 620)))
+
+
+def _sizes(radii: np.ndarray) -> np.ndarray:
+    """Radii of light in whole pixels, in few enough steps to keep a picture of each."""
+    return np.rint(1.15 ** np.rint(np.log(np.clip(radii, 3, 260)) / math.log(1.15))).astype(int)
+
+
+def _draw_fire(
+    canvas: pygame.Surface,
+    pixels: np.ndarray,
+    sizes: np.ndarray,
+    players: np.ndarray,
+    age: np.ndarray,
+) -> None:
+    """Spots of light that cool from white heat to a player's colour as `age` goes to 1."""
+    keys = sizes << 8 | players.astype(int) << 4 | (age * 6).astype(int)
+    strokes.stamp(canvas, keys, pixels, _fire, pygame.BLEND_RGB_ADD)
+
+
+@lru_cache(maxsize=256)
+def _fire(key: int) -> pygame.Surface:
+    age, color = (key & 15) / 6, theme.player_color(key >> 4 & 15)
+    return sprites.glow(key >> 8, theme.mix(theme.mix(_FIRE, color, age * 2), theme.BLACK, age))

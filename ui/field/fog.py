@@ -5,7 +5,7 @@ channel, and how explored it is, in the green. A table turns that into a veil, w
 """
 
 import math
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 import pygame
@@ -13,11 +13,13 @@ import pygame
 from fogline.game.map import Position
 from fogline.ui import theme
 from fogline.ui.field.camera import Camera
+from fogline.ui.field.strokes import stamp
 from fogline.ui.theme import Color
 
 _OUTER, _STEP = 3.0, 16  # a disc's value starts this many cells outside it, and rises so by a cell
 _LARGEST = 220  # cells of radius; a larger disc is computed in place, not stamped
-_EXPLORED_CELLS = 400  # along the field's longer side
+_CROWD = 1000
+_EXPLORED_CELLS = 300  # along the field's longer side
 _BLUE, _GREEN = 0, 8
 _MASKS = (0xFF0000, 0xFF00, 0xFF, 0)
 
@@ -33,8 +35,9 @@ def _depth(radius: float, dx: np.ndarray, dy: np.ndarray, channel: int) -> np.nd
 
 
 @lru_cache(maxsize=256)
-def _disc(radius: float, phase: int, channel: int) -> pygame.Surface:
-    """`phase` shifts it by half a cell right (1) and down (2), so that it moves smoothly."""
+def _disc(channel: int, key: int) -> pygame.Surface:
+    """The key is the radius in half cells, then two bits that shift it half a cell down or right."""
+    radius, phase = (key >> 2) / 2, key & 3
     half = math.ceil(radius + _OUTER) + 1
     along = np.arange(-half, half + 1, dtype=np.float32)
     disc = _surface((len(along), len(along)))
@@ -45,30 +48,32 @@ def _disc(radius: float, phase: int, channel: int) -> pygame.Surface:
 
 def _light(grid: pygame.Surface, eyes: np.ndarray, sights: np.ndarray, channel: int) -> None:
     """Raises one channel of `grid` inside each eye's disc. All lengths are in cells."""
-    width, height = grid.size
-    half = np.divide(grid.size, 2)
-    off = np.hypot(*(np.abs(eyes - half) + half).T)
-    if np.any(sights - 16 > off):  # one eye sees the farthest corner
-        grid.fill(255 << channel, special_flags=pygame.BLEND_RGB_MAX)
-        return
-    near = np.hypot(*(eyes - np.clip(eyes, 0, grid.size)).T) < sights + _OUTER
-    for sight in np.unique(sights[near]).tolist():
-        halves = np.rint(eyes[near & (sights == sight)] * 2).astype(np.int64)
-        if len(halves) > 300 or sight > _LARGEST:  # in a crowd, close eyes show all but the same
-            keys = (halves // max(1, int(sight / 8))) @ (1 << 32, 1)
-            halves = halves[np.unique(keys, return_index=True)[1]]
-        if sight > _LARGEST:
-            cells = pygame.surfarray.pixels2d(grid)
-            for x, y in (halves / 2).tolist():
-                dx, dy = np.arange(width, dtype="f4") - x, np.arange(height, dtype="f4") - y
-                lit = (cells & ~np.uint32(255 << channel)) | _depth(sight, dx, dy, channel)
-                np.maximum(cells, lit, out=cells)
-            del cells
-            continue
-        phases = ((halves & 1) @ (1, 2)).tolist()
-        discs = {phase: _disc(round(sight * 2) / 2, phase, channel) for phase in set(phases)}
-        corners = ((halves >> 1) - discs[phases[0]].width // 2).tolist()
-        grid.fblits(zip(map(discs.__getitem__, phases), corners, strict=True), pygame.BLEND_RGB_MAX)
+    x, y = eyes[:, 0], eyes[:, 1]
+    off_x, off_y = np.abs(x - grid.width / 2), np.abs(y - grid.height / 2)
+    if sights.max(initial=0) > min(grid.size) / 2:
+        farthest = np.hypot(off_x + grid.width / 2, off_y + grid.height / 2)
+        if np.any(sights - 16 > farthest):  # one eye sees it all
+            grid.fill(255 << channel, special_flags=pygame.BLEND_RGB_MAX)
+            return
+    near = np.maximum(off_x - grid.width / 2, off_y - grid.height / 2) < sights + _OUTER
+    x, y, sights = np.rint(2 * x[near]).astype(int), np.rint(2 * y[near]).astype(int), sights[near]
+    if len(x) > _CROWD:  # eyes that close together show all but the same
+        step = max(1, int(sights.min() / 3))
+        keys = (x // step << 42) + (y // step << 20) + sights.astype(int)
+        kept = np.unique(keys, return_index=True)[1]
+        x, y, sights = x[kept], y[kept], sights[kept]
+    stamped = sights <= _LARGEST
+    keys = np.rint(2 * sights).astype(int) << 2 | (y & 1) << 1 | x & 1
+    middles = np.column_stack((x >> 1, y >> 1)).compress(stamped, axis=0) + 0.5
+    stamp(grid, keys[stamped], middles, partial(_disc, channel), pygame.BLEND_RGB_MAX)
+    for row in np.flatnonzero(~stamped).tolist():
+        cells = pygame.surfarray.pixels2d(grid)
+        dx, dy = (
+            np.arange(n, dtype="f4") - int(at) / 2
+            for n, at in zip(grid.size, (x[row], y[row]), strict=True)
+        )
+        lit = (cells & ~np.uint32(255 << channel)) | _depth(float(sights[row]), dx, dy, channel)
+        np.maximum(cells, lit, out=cells)
 
 
 class Explored:
@@ -83,18 +88,15 @@ class Explored:
     def add(self, eyes: np.ndarray, sights: np.ndarray) -> None:
         _light(self.grid, eyes / self.cell, sights / self.cell, _GREEN)
 
-    def paint(self, grid: pygame.Surface, camera: Camera, cell: int) -> None:
-        """Copies what a camera shows of it to a grid whose cells are `cell` pixels."""
-        corners = camera.to_world([(0, 0), camera.size]) / self.cell
+    def paint(self, grid: pygame.Surface, corner: np.ndarray, cell: float) -> None:
+        """Copies it to a grid that begins at a place, with cells of some length on the field."""
+        first, ratio = corner / self.cell, self.cell / cell
         last = np.subtract(self.grid.size, 1)
-        low = np.clip(np.floor(corners[0]) - 1, 0, last - 1)
-        high = np.clip(np.ceil(corners[1]) + 2, low + 1, last)
-        start, end = np.rint(camera.to_screen(np.array([low, high]) * self.cell) / cell)
-        part = self.grid.subsurface(*low, *(high - low + 1))
-        grid.blit(
-            pygame.transform.smoothscale(part, np.maximum(end - start + 1, 1).tolist()),
-            start.tolist(),
-        )
+        low = np.clip(np.floor(first) - 1, 0, last - 1)
+        high = np.clip(np.ceil(first + np.divide(grid.size, ratio)) + 1, low + 1, last)
+        start, end = np.rint((low - first) * ratio), np.rint((high - first) * ratio)
+        part, size = self.grid.subsurface(*low, *(high - low + 1)), end - start + 1
+        grid.blit(pygame.transform.smoothscale(part, size.tolist()), start.tolist())
 
 
 @lru_cache(maxsize=16)
@@ -115,14 +117,14 @@ def _veils(rim: Color) -> np.ndarray:
 
 
 class Fog:
-    """One viewport's veil."""
+    """One viewport's veil, which covers the part of it that shows the field."""
 
     def __init__(self) -> None:
         self._grid = self._small = self._veil = _surface((0, 0))
+        self._area = pygame.Rect(0, 0, 0, 0)
 
-    def draw(
+    def weave(
         self,
-        canvas: pygame.Surface,
         camera: Camera,
         eyes: np.ndarray,
         sights: np.ndarray,
@@ -131,17 +133,20 @@ class Fog:
         cell: int,
     ) -> None:
         """`cell` is the pixels to a cell of fog: the more, the softer and the quicker."""
-        across, down = (math.ceil(side / cell) for side in camera.size)
+        self._area = area = camera.field_rect.clip((0, 0), camera.size)
+        across, down = (max(1, math.ceil(side / cell)) for side in area.size)
         if (self._grid.size, self._veil.width) != ((across + 1, down + 1), across * cell):
             # Stretching puts the first and last cells on the edges, hence one more than fits.
             self._grid = _surface((across + 1, down + 1))
             self._small = pygame.Surface(self._grid.size, pygame.SRCALPHA)
             self._veil = pygame.Surface((across * cell, down * cell), pygame.SRCALPHA)
+        corner, length = camera.to_world(area.topleft), cell / camera.zoom
         self._grid.fill(0)
-        explored.paint(self._grid, camera, cell)
-        _light(self._grid, camera.to_screen(eyes) / cell, sights * (camera.zoom / cell), _BLUE)
+        explored.paint(self._grid, corner, length)
+        _light(self._grid, (eyes - corner) / length, sights / length, _BLUE)
         lights = pygame.surfarray.pixels2d(self._grid).T & 0xFFFF
         _veils(rim).take(lights, out=pygame.surfarray.pixels2d(self._small).T, mode="clip")
         pygame.transform.smoothscale(self._small, self._veil.size, self._veil)
-        field = camera.field_rect.clip(canvas.get_rect())
-        canvas.blit(self._veil, field, field, pygame.BLEND_PREMULTIPLIED)
+
+    def draw(self, canvas: pygame.Surface) -> None:
+        canvas.blit(self._veil, self._area, ((0, 0), self._area.size), pygame.BLEND_PREMULTIPLIED)

@@ -12,6 +12,7 @@ from fogline.ui.field import sprites, strokes
 from fogline.ui.field.camera import Camera
 from fogline.ui.field.scene import MARK_SECONDS, Scene
 from fogline.ui.icons import icon
+from fogline.ui.theme import PLAYER_COLORS
 
 ORDER_COLORS = {
     Kind.GO: theme.ACCENT,
@@ -20,8 +21,9 @@ ORDER_COLORS = {
     Kind.PATROL: theme.WARN,
     Kind.RALLY: theme.TEXT,
 }
+_HAS_GOAL = np.isin(np.arange(256), list(ORDER_COLORS))  # by kind
 ALERT_SECONDS = 2.4
-_MOST_LINES = 160
+_MOST_LINES = 120
 _MOST_RINGS = 4  # selected units that each show rings; with more, one of each type does
 
 
@@ -59,24 +61,21 @@ def draw_aims(canvas: pygame.Surface, scene: Scene, camera: Camera) -> None:
     """A faint line from each unit to its target, if that is in sight too."""
     units = scene.view.units
     aiming = np.flatnonzero(units.target != NOBODY)
-    if not len(aiming):
+    aiming = aiming[camera.shows(camera.to_screen(scene.positions[aiming]), 100)]
+    if not 0 < len(aiming) <= _MOST_LINES:  # more would be a haze, and the tracers say enough
         return
     targets = units.find(units.target[aiming])
     pairs = np.column_stack((aiming, targets))[targets != NOBODY]
-    ends = camera.to_screen(scene.positions[pairs])
-    shown = np.flatnonzero(camera.shows(ends).any(axis=1))[:_MOST_LINES]
-    inks = [theme.mix(theme.GROUND, theme.player_color(player), 0.2) for player in range(9)]
-    for (a, b), player in zip(
-        ends[shown].tolist(), units.player[pairs[shown, 0]].tolist(), strict=True
-    ):
-        strokes.line(canvas, inks[player], a, b)
+    inks = strokes.blend(theme.GROUND, PLAYER_COLORS[units.player[pairs[:, 0]]], np.array([0.2]))
+    strokes.lines(canvas, inks, camera.to_screen(scene.positions[pairs]))
 
 
 def draw_ranges(canvas: pygame.Surface, scene: Scene, camera: Camera, selected: np.ndarray) -> None:
     """Sight is dashed and grey, the longest range is yellow, and the shortest is dashed and red."""
+    if not selected.any():
+        return
     units, zoom, dash = scene.view.units, camera.zoom, 5 * camera.scale
-    rows = units.find(selected)
-    rows = rows[rows != NOBODY]
+    rows = np.flatnonzero(selected)
     if len(rows) > _MOST_RINGS:
         rows = rows[np.unique(units.type[rows], return_index=True)[1][:8]]
     for unit, at in zip(units[rows], camera.to_screen(scene.positions[rows]), strict=True):
@@ -95,29 +94,27 @@ def _faint(color: theme.Color, share: float) -> theme.Color:
 def draw_plans(canvas: pygame.Surface, scene: Scene, camera: Camera, selected: np.ndarray) -> None:
     """Each selected unit's orders, as a line through their goals."""
     units, plans = scene.view.units, scene.view.plans
-    plans = plans[np.isin(plans["unit"], selected) & np.isin(plans["kind"], list(ORDER_COLORS))]
-    plans = plans[units.find(plans["unit"]) != NOBODY][:_MOST_LINES]
-    if not len(plans):
+    plans = plans.compress(_HAS_GOAL[plans["kind"]])
+    rows = units.find(plans["unit"])
+    wanted = np.flatnonzero((rows != NOBODY) & selected[rows])[:_MOST_LINES]
+    if not len(wanted):
         return
-    goals = np.column_stack((plans["x"], plans["y"]))
-    targets = units.find(plans["target"])
+    plans, starts = plans[wanted], scene.positions[rows[wanted]]
+    goals, targets = np.column_stack((plans["x"], plans["y"])), units.find(plans["target"])
     goals[targets != NOBODY] = scene.positions[targets[targets != NOBODY]]
-    starts = scene.positions[units.find(plans["unit"])]
-    queued = np.flatnonzero(
-        (plans["unit"][1:] == plans["unit"][:-1]) & (plans["kind"][1:] != Kind.RALLY)
-    )
-    starts[queued + 1] = goals[queued]
+    queued = (plans["unit"][1:] == plans["unit"][:-1]) & (plans["kind"][1:] != Kind.RALLY)
+    starts[1:][queued] = goals[:-1][queued]
+    legs = camera.to_screen(np.stack((starts, goals), axis=1))
     placed = goals.any(axis=1)  # an attack on a unit that is out of sight may have no goal
-    legs = np.column_stack((plans["kind"], camera.to_screen(starts), camera.to_screen(goals)))
-    ends = set()
-    for kind, ax, ay, bx, by in {tuple(leg) for leg in legs[placed].tolist()}:
-        strokes.line(canvas, _faint(ORDER_COLORS[Kind(int(kind))], 0.36), (ax, ay), (bx, by))
-        ends.add((Kind(int(kind)), bx, by))
-    for kind, x, y in ends:
-        if kind == Kind.RALLY and camera.shows(np.array((x, y)), 20):
-            flag = icon("rally", round(18 * camera.scale), theme.TEXT)
-            canvas.blit(flag, (x - flag.width / 4, y - flag.height))
-        strokes.ring(canvas, ORDER_COLORS[kind], (x, y), 3 * camera.scale)
+    for kind in map(Kind, set(plans["kind"].tolist())):
+        color, own = ORDER_COLORS[kind], legs[placed & (plans["kind"] == kind)]
+        strokes.lines(canvas, _faint(color, 0.36), own)
+        ends = own[camera.shows(own[:, 1], 20), 1]
+        sign = sprites.ring_sprite(3 * camera.scale, color, camera.scale)
+        if kind is Kind.RALLY:
+            sign = icon("rally", round(18 * camera.scale), color)
+            ends += (sign.width / 4, -sign.height / 2)
+        canvas.fblits((sign, at) for at in (ends - sign.width / 2).tolist())
 
 
 def draw_marks(canvas: pygame.Surface, scene: Scene, camera: Camera) -> None:
@@ -127,7 +124,7 @@ def draw_marks(canvas: pygame.Surface, scene: Scene, camera: Camera) -> None:
         age, at = (scene.time - mark.born) / MARK_SECONDS, camera.to_screen(mark.at)
         ink = theme.mix(mark.color, theme.GROUND, age**2)
         strokes.ring(canvas, ink, at, (3 + 15 * (1 - age) ** 2) * scale, round(2 * scale))
-    for alert in scene.alerts:
+    for alert in list(scene.alerts)[-3:]:
         age = (scene.time - alert.born) / ALERT_SECONDS
         if alert.at is not None and age < 1:
             wave = age * 3 % 1

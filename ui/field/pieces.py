@@ -1,7 +1,6 @@
 """Draws units, ghosts and the gauges on them, in a few batched blits however many there are."""
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 import pygame
@@ -14,6 +13,7 @@ from fogline.ui.field import sprites
 from fogline.ui.field.camera import Camera
 from fogline.ui.field.scene import Scene
 from fogline.ui.field.sprites import GHOST_STEPS, HEADINGS, Look
+from fogline.ui.field.strokes import stamp
 
 GHOST_TICKS = 15 * TICKS_PER_SECOND  # for which a mobile unit's ghost shows; a building's stays
 _HIT_SECONDS = 0.09
@@ -28,23 +28,6 @@ def drawn_radii(rules: Rules, camera: Camera, small: bool) -> tuple[np.ndarray, 
     return np.maximum(true, least), true < np.maximum(least, 4.6)
 
 
-def stamp(
-    canvas: pygame.Surface,
-    keys: np.ndarray,
-    pixels: np.ndarray,
-    make: Callable[[int], pygame.Surface],
-) -> None:
-    """Centres a picture on each pixel. `make` is asked once for each different key."""
-    if not len(keys):
-        return
-    kinds, which = np.unique(keys, return_inverse=True)
-    pictures = [make(key) for key in kinds.tolist()]
-    halves = np.array([picture.size for picture in pictures]) / 2
-    x, y = np.rint(pixels - halves[which]).astype(np.int32).T.tolist()
-    chosen = map(pictures.__getitem__, which.tolist())
-    canvas.fblits(zip(chosen, zip(x, y, strict=True), strict=True))
-
-
 def _draw_bodies(
     canvas: pygame.Surface,
     rules: Rules,
@@ -57,12 +40,15 @@ def _draw_bodies(
     types, players = units.type.astype(int), units.player.astype(int)
     pointed = np.array([kind.shape == "triangle" for kind in rules.types])[types]
     turns = pointed | (units.armed & (looks != Look.ICON) & (looks < Look.GHOST))
-    steps = np.rint(headings * (HEADINGS / math.tau)).astype(int) % HEADINGS * turns
-    sizes = radii.tolist()
+    coarse = 2 if radii.min() < 6 or len(units) > _CROWD else 1  # fewer pictures to look up
+    steps = (
+        np.rint(headings * (HEADINGS / coarse / math.tau)).astype(int) * coarse % HEADINGS * turns
+    )
+    sizes = [sprites.rounded(radius) for radius in radii.tolist()]
 
     def make(key: int) -> pygame.Surface:
         kind, color = rules.types[key >> 16], theme.player_color(key >> 12 & 15)
-        radius = sprites.rounded(sizes[key >> 16])
+        radius = sizes[key >> 16]
         return sprites.unit_sprite(kind.shape, kind.armed, color, radius, key & 63, key >> 6 & 63)
 
     giant = radii[types] > sprites.LARGEST
@@ -72,7 +58,9 @@ def _draw_bodies(
         )
         _draw_giant(canvas, rules.types[types[row]], color, pixels[row], sizes[types[row]])
     keys = types << 16 | players << 12 | looks << 6 | steps
-    stamp(canvas, keys[~giant], pixels[~giant], make)
+    if giant.any():
+        keys, pixels = keys[~giant], pixels[~giant]
+    stamp(canvas, keys, pixels, make)
 
 
 def _draw_giant(
@@ -105,13 +93,14 @@ def draw_ghosts(canvas: pygame.Surface, scene: Scene, camera: Camera, small: boo
 def draw_units(
     canvas: pygame.Surface, scene: Scene, camera: Camera, selected: np.ndarray, small: bool
 ) -> None:
+    """`selected` says of each row of the view whether it is."""
     rules, scale = scene.briefing.rules, camera.scale
     radii, icons = drawn_radii(rules, camera, small)
     pixels = camera.to_screen(scene.positions)
     shown = camera.shows(pixels, 2 * radii[scene.view.units.type] + 8)
-    units, pixels = scene.view.units[shown], pixels[shown]
+    units, pixels = scene.view.units[shown], pixels.compress(shown, axis=0)
     types = units.type.astype(int)
-    chosen = np.isin(units.id, selected) if len(selected) else np.zeros(len(units), bool)
+    chosen = selected[shown]
     gauged = radii[types] <= sprites.LARGEST
 
     def around(kind: int, gap: float) -> float:

@@ -81,16 +81,19 @@ class Scene:
         self.alerts: deque[Alert] = deque(maxlen=16)
         self.time = 0.0  # real seconds, which pass in a pause too
         self._blend = 1.0
+        self._ghosts = (self.memory, self.view, self.memory.ghosts)
         self._explored_at = -_EXPLORE_EVERY
 
     @property
     def ghosts(self) -> Units:
-        return self.memory.ghosts
+        if self._ghosts[0] is not self.memory or self._ghosts[1] is not self.view:
+            self._ghosts = (self.memory, self.view, self.memory.ghosts)
+        return self._ghosts[2]
 
     @property
     def eyes(self) -> np.ndarray:
         """Which rows the viewer sees through."""
-        return self.briefing.team_of[self.view.rows["player"]] == self.briefing.team
+        return self.briefing.team_of.take(self.view.rows["player"]) == self.briefing.team
 
     def mark(self, at: ArrayLike, color: Color = theme.ACCENT) -> None:
         self.marks.append(Mark(np.array(at, float), color, self.time))

@@ -47,6 +47,7 @@ def corners(outline: np.ndarray, at: complex, radius: float) -> list[list[float]
     return (at + outline * radius).view(float).reshape(-1, 2).tolist()
 
 
+@lru_cache(maxsize=1024)
 def rounded(radius: float) -> float:
     """A radius in steps of 5%, so that zooming makes few new pictures."""
     return round(1.05 ** round(math.log(max(radius, 1.0), 1.05)), 2)

@@ -1,11 +1,12 @@
 """Smooth lines, rings and labels in pixels, which cost no more when they run far off the canvas."""
 
-import itertools
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pygame
+from numpy.typing import ArrayLike
 
 from fogline.ui import lettering, theme
 from fogline.ui.theme import Color
@@ -18,6 +19,22 @@ _HUGE = 1500  # pixels of radius, above which only the visible part of a ring is
 def line(canvas: pygame.Surface, color: Color, a: Pixel, b: Pixel, width: int = 1) -> None:
     if part := _clipped(canvas, a, b):
         pygame.draw.aaline(canvas, color, part[0], part[1], width)
+
+
+def lines(canvas: pygame.Surface, colors: ArrayLike, ends: np.ndarray, width: int = 1) -> None:
+    """Many lines at once. `ends` is (n, 2, 2), and `colors` one colour or an (n, 3) array."""
+    if not len(ends):
+        return
+    inks = np.broadcast_to(np.asarray(colors, int), (len(ends), 3)).tolist()
+    near = np.abs(ends).max() < 2 * max(canvas.size) + 500
+    draw = pygame.draw.aaline if near else line
+    for ink, (ax, ay, bx, by) in zip(inks, ends.reshape(-1, 4).tolist(), strict=True):
+        draw(canvas, ink, (ax, ay), (bx, by), width)
+
+
+def blend(a: ArrayLike, b: ArrayLike, shares: np.ndarray) -> np.ndarray:
+    """`theme.mix` for many colours at once."""
+    return np.add(a, np.subtract(b, a) * np.clip(shares, 0, 1)[:, None])
 
 
 def dashed_line(
@@ -79,8 +96,8 @@ def arc(
 ) -> None:
     """Part of a ring, clockwise between two angles from +x."""
     count = min(96, 3 + int((end - start) * math.sqrt(max(radius, 1)) * 1.2))
-    for a, b in itertools.pairwise(_on_ring(at, radius, np.linspace(start, end, count)).tolist()):
-        line(canvas, color, a, b, width)
+    corners = _on_ring(at, radius, np.linspace(start, end, count))
+    lines(canvas, color, np.stack((corners[:-1], corners[1:]), axis=1), width)
 
 
 def _on_ring(at: Pixel, radius: float, angles: np.ndarray) -> np.ndarray:
@@ -113,3 +130,22 @@ def label(
     for shift, ink in ((1, theme.BACK), (0, color)):
         picture = lettering.render(text, style, scale, ink)
         canvas.blit(picture, picture.get_rect(center=(at[0] + shift, at[1] + shift)))
+
+
+def stamp(
+    canvas: pygame.Surface,
+    keys: np.ndarray,
+    pixels: np.ndarray,
+    make: Callable[[int], pygame.Surface],
+    flags: int = 0,
+) -> None:
+    """Centres a picture on each pixel. `make` is asked once for each different key."""
+    if not len(keys):
+        return
+    kinds, which = np.unique(keys, return_inverse=True)
+    pictures = np.empty(len(kinds), object)
+    pictures[:] = [make(key) for key in kinds.tolist()]
+    halves = np.array([picture.width + 1j * picture.height for picture in pictures]) / 2
+    x = np.rint(pixels[:, 0] - halves.real[which]).astype(np.int32).tolist()
+    y = np.rint(pixels[:, 1] - halves.imag[which]).astype(np.int32).tolist()
+    canvas.fblits(zip(pictures[which].tolist(), zip(x, y, strict=True), strict=True), flags)

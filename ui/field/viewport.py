@@ -1,5 +1,6 @@
 """One live picture of a scene, with its own camera."""
 
+import itertools
 from collections.abc import Callable
 from enum import StrEnum
 
@@ -20,6 +21,7 @@ from fogline.ui.painter import Painter
 
 Overlay = Callable[["Viewport", pygame.Surface], object]
 
+_TURNS = itertools.count()
 _PICK_SLACK = 5  # points around a unit in which a click still means it
 
 
@@ -46,6 +48,9 @@ class Viewport:
         self.overlays: list[Overlay] = []
         self._terrain = Terrain()
         self._fog = Fog()
+        self._turn = next(_TURNS)
+        self._painted: tuple[object, int] = (None, 0)  # what for, and in which tick
+        self._kept: pygame.Surface | None = None
 
     def world_at(self, pixel: ArrayLike) -> np.ndarray:
         """The place on the field under a pixel of the window."""
@@ -99,21 +104,52 @@ class Viewport:
 
     def paint(self, canvas: pygame.Surface) -> None:
         """Paints the field on a surface of the camera's size."""
-        scene, camera, small = self.scene, self.camera, self.small
+        scene, camera = self.scene, self.camera
         selected = np.asarray(self.selected, int)
+        afresh = self._due(selected)
+        if afresh or not self.small:
+            self._paint_scene(canvas, selected, afresh)
+            self._kept = canvas.copy() if self.small else None
+        elif self._kept is not None:
+            canvas.blit(self._kept, (0, 0))
+        notes.draw_marks(canvas, scene, camera)
+        for overlay in self.overlays:
+            overlay(self, canvas)
+
+    def _due(self, selected: np.ndarray) -> bool:
+        """Whether the fog, and in a minimap everything, must be worked out again for this frame.
+
+        From far out, where a unit moves a pixel or two in a tick, every third frame is enough.
+        Viewports take turns, so that no one frame does it for them all.
+        """
+        scene, camera = self.scene, self.camera
+        key = (scene, scene.explored, self.small, camera.key, selected.tobytes())
+        pace = scene.briefing.rules.table["speed"].max(initial=0) * camera.zoom / camera.scale
+        self._turn += 1
+        recent = key == self._painted[0] and 0 <= scene.view.tick - self._painted[1] <= 1
+        if recent and pace < 2 and self._turn % 3:
+            return False
+        self._painted = (key, scene.view.tick)
+        return True
+
+    def _paint_scene(self, canvas: pygame.Surface, ids: np.ndarray, afresh: bool) -> None:
+        scene, camera, small = self.scene, self.camera, self.small
+        rows, selected = scene.view.units.find(ids), np.zeros(len(scene.view.rows), bool)
+        selected[rows[rows != NOBODY]] = True
         canvas.blit(self._terrain.picture(scene.land, camera), (0, 0))
         if not small:
             scene.effects.draw_scorches(canvas, camera)
         if player := scene.briefing.player:
-            eyes, cell = scene.eyes, self._fog_cell()
-            places, sights = scene.positions[eyes], scene.view.units.sight[eyes]
-            rim = theme.player_color(player)
-            self._fog.draw(canvas, camera, places, sights, scene.explored, rim, cell)
+            if afresh:
+                eyes, rim = scene.positions.compress(scene.eyes, axis=0), theme.player_color(player)
+                sights, cell = scene.view.team.sight, self._fog_cell()
+                self._fog.weave(camera, eyes, sights, scene.explored, rim, cell)
+            self._fog.draw(canvas)
         pygame.draw.rect(canvas, theme.LINE, camera.field_rect.inflate(2, 2), 1)
         notes.draw_points(canvas, scene, camera, small)
         for underlay in self.underlays:
             underlay(self, canvas)
-        if len(selected):
+        if selected.any():
             notes.draw_plans(canvas, scene, camera, selected)
         if not small:
             notes.draw_ranges(canvas, scene, camera, selected)
@@ -123,12 +159,9 @@ class Viewport:
         scene.effects.draw(canvas, camera, not small)
         if not small:
             notes.draw_drawings(canvas, scene, camera)
-        notes.draw_marks(canvas, scene, camera)
-        for overlay in self.overlays:
-            overlay(self, canvas)
 
     def _fog_cell(self) -> int:
         """Fog is softer from close up, but its line is always thin beside a unit's sight."""
         camera = self.camera
         sight = float(self.scene.briefing.rules.table["sight"].min(initial=200)) * camera.zoom
-        return max(2, round(min(max(sight / 30, 2 * camera.scale), 3.6 * camera.scale)))
+        return max(2, round(camera.scale * min(max(sight / camera.scale / 20, 2.4), 3.6)))

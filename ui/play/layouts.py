@@ -39,10 +39,7 @@ class Layouts:
     def __init__(self, app: App, commander: Commander) -> None:
         self.app, self.commander, scene = app, commander, commander.scene
         self.views = [Viewport(scene) for _ in range(4)]
-        size = np.array(scene.briefing.map.size)
-        wide = size[0] >= size[1]
-        strip = ("West", "Centre", "East") if wide else ("North", "Centre", "South")
-        self.strip = self._sectors(strip, (3, 1) if wide else (1, 3))
+        self.strip = self._sectors(("North-west", "North-east", "South-west", "South-east"), (2, 2))
         self.nine = self._sectors(_COMPASS, (3, 3))
         self.panes = Panes(app, self.views[:1], Viewport(scene, small=True))
         self.name = "single"
@@ -68,9 +65,9 @@ class Layouts:
         own, size = scene.view.own, np.array(scene.briefing.map.size)
         home = own.position.mean(axis=0) if len(own) else size / 2
         spread = np.ptp(own.position, axis=0) if len(own) else size
-        close = np.maximum(spread * 1.2, np.multiply((5.2, 2.9), own.sight.max(initial=60)))
+        close = np.maximum(spread * 1.2, np.multiply((3.2, 2.1), own.sight.max(initial=60)))
         for viewport, place in zip(self.views[:3], (home, size / 2, size - home), strict=True):
-            viewport.camera.frame(place, close * (1 if viewport is self.views[0] else 0.75))
+            viewport.camera.frame(place, close)
         self.views[1].follow = Follow.FIGHT
 
     def choose(self, name: str) -> None:

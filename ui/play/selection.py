@@ -13,10 +13,13 @@ class Selection:
         self.inspected: int | None = None  # the id of someone else's unit, or of a ghost
         self.groups: dict[str, np.ndarray] = {}
         self._ids = np.zeros(0, int)
+        self._found = (scene.view, self._ids, scene.view.own[:0])  # the HUD asks many times a frame
 
     @property
     def units(self) -> Units:
-        return self._living(self._ids)
+        if self._found[0] is not self.scene.view or self._found[1] is not self._ids:
+            self._found = (self.scene.view, self._ids, self._living(self._ids))
+        return self._found[2]
 
     @property
     def ids(self) -> np.ndarray:
@@ -51,5 +54,7 @@ class Selection:
 
     def _living(self, ids: np.ndarray) -> Units:
         own = self.scene.view.own
+        if not len(ids):
+            return own[:0]
         rows = own.find(ids)
         return own[rows[rows != NOBODY]]
