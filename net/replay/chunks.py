@@ -20,7 +20,7 @@ VERSION = 1
 OPENING = SIGNATURE + VERSION.to_bytes(2)
 MAX_CHUNK = 256 * 2**20  # decompressed
 
-_FIELDS = struct.Struct(">4sBIIIII")
+_FIELDS = struct.Struct(">4sIIIII")
 _HEADER_BYTES = _FIELDS.size + 4  # the fields, and their own checksum
 _EFFORT = 3
 _TAIL = 1024  # an END chunk is shorter
@@ -30,7 +30,7 @@ class Tag(Enum):
     INFO = b"INFO"  # what a list of replays shows
     SCENARIO = b"SCEN"
     STATE = b"STAT"  # a snapshot of the match
-    VIEWS = b"VIEW"  # one viewer's views over a span, and the ghosts at its start
+    VIEWS = b"VIEW"  # every viewer's views over a span, and the ghosts at its start
     INPUTS = b"ORDS"  # the orders and drawings of a span
     SPAN = b"SPAN"  # the span's summary and checksum; it is written last, and makes the span count
     END = b"DONE"
@@ -46,7 +46,6 @@ class LiveReplay(InputError):
 @dataclass(frozen=True)
 class Chunk:
     tag: Tag | None  # None for a kind that a later version added
-    player: int
     first: int  # the ticks that it covers
     last: int
     stored: int  # the length of its body
@@ -59,10 +58,10 @@ class Chunk:
         return self.at + _HEADER_BYTES + self.stored
 
 
-def pack_chunk(tag: Tag, data: object, first: int = 0, last: int = 0, player: int = 0) -> bytes:
+def pack_chunk(tag: Tag, data: object, first: int = 0, last: int = 0) -> bytes:
     content = pack_data(data)
     body = compress(content, _EFFORT)
-    fields = _FIELDS.pack(tag.value, player, first, last, len(body), len(content), zlib.crc32(body))
+    fields = _FIELDS.pack(tag.value, first, last, len(body), len(content), zlib.crc32(body))
     return fields + zlib.crc32(fields).to_bytes(4) + body
 
 
@@ -145,10 +144,10 @@ class ChunkFile:
         fields, checksum = header[: _FIELDS.size], header[_FIELDS.size :]
         if zlib.crc32(fields).to_bytes(4) != checksum:
             return None
-        tag, player, first, last, stored, size, checksum_of_body = _FIELDS.unpack(fields)
+        tag, first, last, stored, size, checksum_of_body = _FIELDS.unpack(fields)
         if stored > 2 * MAX_CHUNK:
             raise self.damaged(f"a chunk of {stored:,} bytes is over the limit", at)
-        return Chunk(_TAGS.get(tag), player, first, last, stored, size, checksum_of_body, at)
+        return Chunk(_TAGS.get(tag), first, last, stored, size, checksum_of_body, at)
 
     def _body(self, chunk: Chunk) -> bytes:
         return self._bytes(chunk.at + _HEADER_BYTES, chunk.stored)

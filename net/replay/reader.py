@@ -31,7 +31,7 @@ MAX_SPAN_TICKS = 1000
 class _Span:
     first: int
     last: int
-    reels: dict[int, Chunk]  # by player; 0 for the truth
+    views: Chunk
     inputs: Chunk
     summary: Chunk
 
@@ -72,20 +72,20 @@ class Replay:
         self._states = {c.first: c for c in chunks if c.tag == Tag.STATE}
 
     def _find_spans(self, chunks: list[Chunk]) -> Iterator[_Span]:
-        parts: dict[tuple[Tag | None, int, int, int], Chunk] = {}
+        parts: dict[tuple[Tag | None, int, int], Chunk] = {}
         due = None
         for chunk in chunks:
-            parts[chunk.tag, chunk.player, chunk.first, chunk.last] = chunk
+            parts[chunk.tag, chunk.first, chunk.last] = chunk
             if chunk.tag != Tag.SPAN:
                 continue
             first, last = chunk.first, chunk.last
             if due not in (None, first) or not 0 <= last - first < MAX_SPAN_TICKS:
                 raise self._file.damaged("its ticks are out of order", chunk.at)
             try:
-                reels = {p: parts[Tag.VIEWS, p, first, last] for p in self._briefings}
-                yield _Span(first, last, reels, parts[Tag.INPUTS, 0, first, last], chunk)
+                views, inputs = (parts[tag, first, last] for tag in (Tag.VIEWS, Tag.INPUTS))
             except KeyError:
                 raise self._file.damaged("a chunk is missing", chunk.at) from None
+            yield _Span(first, last, views, inputs, chunk)
             due = last + 1
 
     def close(self) -> None:
@@ -189,7 +189,7 @@ class Replay:
         briefing, span = self.briefing(player), self._span(tick)
         if player not in self._reels or self._reels[player].first != span.first:
             with self._reading():
-                data = self._file.read(span.reels[player])
+                data = self._file.read(span.views)
                 self._reels[player] = Reel(data, briefing, span.first, span.last)
         return self._reels[player]
 

@@ -13,11 +13,11 @@ from fogline.game.scenario_file import scenario_to_data
 from fogline.net.replay.chunks import OPENING, Tag, pack_chunk
 from fogline.net.replay.inputs import Drawings, InputsWriter
 from fogline.net.replay.lock import claim
-from fogline.net.replay.reel import ReelWriter
+from fogline.net.replay.reel import ReelWriter, bundle
 from fogline.net.replay.summary import Sampler
 
 SPAN_TICKS = 50  # the most that a crash can lose
-STATE_TICKS = 200  # from one snapshot to the next; a multiple of the above
+STATE_TICKS = 300  # from one snapshot to the next; a multiple of the above
 
 
 class Recorder:
@@ -63,8 +63,9 @@ class Recorder:
         if match.tick % TICKS_PER_SECOND == 0 or match.result:
             self._samples.append(self._sampler.sample(match.truth()))
         full = any(reel.full for reel in self._reels.values())
-        if match.tick % SPAN_TICKS == 0 or full or match.result:
-            state = self._state() if match.tick % STATE_TICKS == 0 else b""
+        beat = match.tick + match.scenario.seed  # so that a server's matches write at odd times
+        if beat % SPAN_TICKS == 0 or full or match.result:
+            state = self._state() if beat % STATE_TICKS == 0 else b""
             self._write(state + self._span())
         self._torn = False
 
@@ -114,7 +115,7 @@ class Recorder:
         # The match is ahead if it failed, or was interrupted, between a step and its record.
         checksum = self._match.checksum() if self._match.tick == self._tick else None
         ticks = (self._first, self._tick)
-        chunks = [pack_chunk(Tag.VIEWS, r.take(), *ticks, p) for p, r in self._reels.items()]
+        chunks = [pack_chunk(Tag.VIEWS, bundle([r.take() for r in self._reels.values()]), *ticks)]
         chunks.append(pack_chunk(Tag.INPUTS, self._inputs.take(self._tick), *ticks))
         summary = {"checksum": checksum, "samples": self._samples}
         chunks.append(pack_chunk(Tag.SPAN, summary, *ticks))

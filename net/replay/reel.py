@@ -5,6 +5,7 @@ fraction of coding each view, and leaves long runs for LZ4.
 """
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -37,15 +38,16 @@ class ReelWriter:
             self._records += 3 + len(refusal.units)
 
     def take(self) -> dict[str, bytes]:
-        """The content of a VIEWS chunk. The next view begins a new reel."""
+        """Its lines of numbers, by name. The next view begins a new reel."""
         views, self._views, self._records = self._views, [], 0
-        lists = zip(LAYOUTS, zip(*map(split_view, views), strict=True), strict=True)
-        data = {layout.name: _write_series(layout, series) for layout, series in lists}
+        data: dict[str, bytes] = {}
+        for layout, series in zip(LAYOUTS, zip(*map(split_view, views), strict=True), strict=True):
+            data |= _write_series(layout.name, layout, series)
         remembered = views if views[0].player else []  # the truth has no ghosts
         for view in remembered[:1]:
             self._memory.update(view)
-        data["ghosts"] = _write_series(UNITS, (self._memory.ghosts.rows,))
-        data["seen_at"] = write_lines(self._memory.seen_at[None].astype(np.int64))
+        data |= _write_series("ghosts", UNITS, (self._memory.ghosts.rows,))
+        data["ghosts.seen_at"] = _write_steps(self._memory.seen_at)
         for view in remembered[1:]:
             self._memory.update(view)
         return data
@@ -58,9 +60,10 @@ class Reel:
         self.first = first
         self._table = Table(data, "views", None)
         self._briefing = briefing
+        self._place = (0, *briefing.players).index(briefing.player)
         self._layouts = layouts_for(briefing)
         ticks = last - first + 1
-        self._series = [_read_series(each, self._bytes(each.name), ticks) for each in self._layouts]
+        self._series = [self._series_of(each.name, each, ticks) for each in self._layouts]
         self._views: dict[int, View] = {}
         self._memory: Memory | None = None
         self._remembered = first
@@ -82,8 +85,8 @@ class Reel:
         return self._memory.copy()
 
     def _first_memory(self) -> Memory:
-        (rows,) = _read_series(self._layouts[0], self._bytes("ghosts"), 1)
-        (seen_at,), _ = read_lines(self._bytes("seen_at"), 0, 1, len(rows))
+        (rows,) = self._series_of("ghosts", self._layouts[0], 1)
+        seen_at = self._line("ghosts.seen_at", len(rows))
         check_owners(rows, self._briefing)
         if np.count_nonzero((seen_at < 0) | (seen_at >= self.first)):
             raise ProtocolError("a ghost was last seen in the future")
@@ -97,36 +100,59 @@ class Reel:
         memory.update(view)
         return memory
 
+    def _series_of(self, name: str, layout: Layout, ticks: int) -> list[np.ndarray]:
+        counts = self._line(name, ticks)
+        layout.check_count(int(counts.min()))
+        layout.check_count(int(counts.max()))
+        total, first = int(counts.sum()), f"{name}.{layout.names[0]}"
+        room = len(self._bytes(first)) + layout.slots * ticks  # only ids of 0 take no bytes
+        if total > min(layout.most + 2 * SPAN_RECORDS, room):
+            raise ProtocolError(f"{total:,} {name} are too many for one span")
+        lines = np.empty((len(layout.fields), total), np.int64)
+        lines[0] = self._line(first, total)
+        order = lines[0].argsort(kind="stable")
+        for line, field in zip(lines[1:], layout.names[1:], strict=True):
+            line[order] = self._line(f"{name}.{field}", total)
+        records = layout.from_lines(lines)
+        rises = np.diff(lines[0] + (np.arange(ticks).repeat(counts) << 32))
+        if np.count_nonzero(rises < (layout.slots == 1)):
+            raise ProtocolError(f"the {name} of a tick are not in order")
+        return [records[a:b] for a, b in pairwise([0, *counts.cumsum().tolist()])]
+
+    def _line(self, key: str, count: int) -> np.ndarray:
+        steps, end = read_lines(data := self._bytes(key), 0, 1, count)
+        if end != len(data):
+            raise ProtocolError(f"{key} has bytes left over")
+        return steps[0].cumsum()
+
     def _bytes(self, key: str) -> bytes:
-        if not isinstance(data := self._table.raw(key), bytes):
-            self._table.fail(key, "must be bytes")
-        return data
+        each = self._table.raw(key)
+        if not isinstance(each, list) or self._place >= len(each):
+            raise ProtocolError(f"{key} must be a list, with an item for each viewer")
+        if not isinstance(each[self._place], bytes):
+            raise ProtocolError(f"{key} must hold bytes")
+        return each[self._place]
 
 
-def _write_series(layout: Layout, series: tuple[np.ndarray, ...]) -> bytes:
+def bundle(reels: list[dict[str, bytes]]) -> dict[str, list[bytes]]:
+    """The content of a VIEWS chunk, from the truth's reel and then each seat's.
+
+    The viewers' lines of one field lie together, where LZ4 finds that they mostly repeat.
+    """
+    return {key: [reel[key] for reel in reels] for key in reels[0]}
+
+
+def _write_series(name: str, layout: Layout, series: tuple[np.ndarray, ...]) -> dict[str, bytes]:
     """Each tick's count; the first field in order of time; the others in order of that field."""
-    counts = np.array([[len(records) for records in series]], np.int64)
-    lines = layout.to_lines(np.frombuffer(b"".join([r.tobytes() for r in series]), layout.record))
-    others = lines[1:].take(lines[0].argsort(kind="stable"), axis=1)
-    return b"".join(write_lines(np.diff(part, prepend=0)) for part in (counts, lines[:1], others))
+    records = np.frombuffer(b"".join([part.tobytes() for part in series]), layout.record)
+    firsts, *others = layout.to_lines(records)
+    order = firsts.argsort(kind="stable")
+    lines = [np.array([len(part) for part in series]), firsts, *(x.take(order) for x in others)]
+    keys = (name, *(f"{name}.{field}" for field in layout.names))
+    return dict(zip(keys, map(_write_steps, lines), strict=True))
 
 
-def _read_series(layout: Layout, data: bytes, ticks: int) -> list[np.ndarray]:
-    steps, at = read_lines(data, 0, 1, ticks)
-    counts = steps[0].cumsum()
-    layout.check_count(int(counts.min()))
-    layout.check_count(int(counts.max()))
-    total = int(counts.sum())
-    if total > layout.most + 4 * SPAN_RECORDS or total > len(data) + layout.slots * ticks:
-        raise ProtocolError(f"{total:,} {layout.name} are too many for one span")
-    lines = np.empty((len(layout.fields), total), np.int64)
-    steps, at = read_lines(data, at, 1, total)
-    lines[0] = steps[0].cumsum()
-    steps, at = read_lines(data, at, len(lines) - 1, total)
-    lines[1:, lines[0].argsort(kind="stable")] = steps.cumsum(axis=1)
-    records = layout.from_lines(lines)
-    ends = counts.cumsum()
-    rises = np.diff(lines[0] + (np.arange(ticks).repeat(counts) << 32))
-    if at != len(data) or np.count_nonzero(rises < (layout.slots == 1)):
-        raise ProtocolError(f"the {layout.name} of a tick are not in order")
-    return [records[end - n : end] for n, end in zip(counts.tolist(), ends.tolist(), strict=True)]
+def _write_steps(values: np.ndarray) -> bytes:
+    steps = values.astype(np.int64)
+    steps[1:] -= values[:-1]
+    return write_lines(steps[None])
