@@ -76,6 +76,7 @@ def _phase(prefix: str, start: Reading, end: Reading, matches: int) -> dict[str,
         "on_time": on_time(lateness),
         "late_p99_ms": late_ms(lateness, 0.99),
         "core_share": (end.cpu_seconds - start.cpu_seconds) / span,
+        "cpu_ms_per_tick": 1000 * (end.cpu_seconds - start.cpu_seconds) / max(1, lateness.total()),
         "memory_growth_mb": end.megabytes - start.megabytes,
     }
     return {prefix + name: value for name, value in figures.items()}

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import gc
 import logging
 import os
 import pickle
@@ -72,7 +71,7 @@ async def _play(job: GameJob, stop: asyncio.Event, tell: Tell) -> None:
     from fogline.net.listener import Listener, bind
     from fogline.net.live import LiveMatch
     from fogline.net.tls import server_context
-    from fogline.net.warm import warm_server
+    from fogline.net.warm import punctual_process, warm_server
 
     warm_server(lambda share, text: tell(Progress(share, text)), job.codecs)
     started = asyncio.get_running_loop().create_future()
@@ -90,10 +89,10 @@ async def _play(job: GameJob, stop: asyncio.Event, tell: Tell) -> None:
     context, proof = server_context(None) if job.tls else (None, "")
     listener, bound = Listener(gate, context), bind("127.0.0.1", 0)
     await listener.open(bound)
-    gc.freeze()
     tickets = {player: gate.issue(player, player, 0.0) for player in job.plan.remote_players}
     tell(Serving((Address("127.0.0.1", bound.getsockname()[1], proof, job.tls),), tickets))
-    await stop.wait()
+    with punctual_process():
+        await stop.wait()
     match.stop("the game was closed")
 
 

@@ -10,7 +10,8 @@ from fogline.game.orders import Order
 from fogline.net import messages as m
 from fogline.net.address import Address, parse_address
 from fogline.net.codecs import CODECS
-from fogline.net.courier import Courier, Download, Fetched, Link, Orders
+from fogline.net.courier import Courier, Link, Orders
+from fogline.net.downloads import Download, Fetched
 from fogline.net.identity import check_name, default_name
 
 __all__ = ["Client", "Fetched", "Link"]

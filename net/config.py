@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, fields
 from pathlib import Path
+from typing import Any
 
 from fogline.base.errors import InputError
 from fogline.base.files import read_toml
@@ -67,18 +68,17 @@ def load_config(path: str | Path) -> Config:
     file = Table(read_toml(path), str(path), ("version", *(f.name for f in fields(Config))))
     file.version(CONFIG_VERSION)
     folder = Path(path).expanduser().parent
-    values = {key: file.flag(key, getattr(usual, key)) for key in ("tls", "uploads", "lockstep")}
-    config = Config(
-        **values,  # type: ignore[arg-type]
+    values: dict[str, Any] = {
+        **{key: file.flag(key, getattr(usual, key)) for key in ("tls", "uploads", "lockstep")},
         **{key: file.integer(key, getattr(usual, key), *span) for key, span in _RANGES.items()},
         **{key: file.number(key, getattr(usual, key), 0, most) for key, most in _SECONDS.items()},
         **{key: file.text(key, getattr(usual, key), most) for key, most in _LENGTHS.items()},
-        data=folder / Path(file.text("data", most=4096)).expanduser()
-        if "data" in file
-        else usual.data,
-        rules=tuple(_beside(folder, name) for name in file.texts("rules", [])),
-        maps=tuple(_beside(folder, name) for name in file.texts("maps", [])),
-    )
+    }
+    for key in ("rules", "maps"):
+        values[key] = tuple(_beside(folder, name) for name in file.texts(key, []))
+    if "data" in file:
+        values["data"] = folder / Path(file.text("data", most=4096)).expanduser()
+    config = Config(**values)
     try:
         parse_listen(config.listen)
     except InputError as error:

@@ -8,11 +8,9 @@ import time
 from collections import deque
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from pathlib import Path
 from typing import Any
 
 from fogline.base.errors import FoglineError, InputError
-from fogline.base.files import write_atomically
 from fogline.game.briefing import Briefing, Ending, Result
 from fogline.game.limits import TICKS_PER_SECOND
 from fogline.game.orders import Order
@@ -22,12 +20,12 @@ from fogline.net import messages as m
 from fogline.net.address import Address, parse_address
 from fogline.net.codecs import warm_codec
 from fogline.net.connection import Connection, Failure
+from fogline.net.downloads import Download, Downloads
 from fogline.net.frames import ProtocolError
 
 PING_SECONDS = 1.0
 SILENCE_SECONDS = 8.0  # after which a connection counts as broken
 RECONNECT_SECONDS = 600.0
-MAX_REPLAY_BYTES = 2**29
 _ACKNOWLEDGE_SECONDS = 0.2  # in real time
 _MOST_EVENTS = 1200  # kept for a caller that does not poll; then the oldest views go
 _PASSING = ("lost", "refused", "timeout", "unreachable", "unknown_host", "server_full")
@@ -41,22 +39,9 @@ class Link(StrEnum):
 
 
 @dataclass(frozen=True)
-class Fetched:
-    match: str
-    path: Path
-
-
-@dataclass(frozen=True)
 class Orders:
     tick: int | None  # None for the newest view
     orders: tuple[Order, ...]
-
-
-@dataclass(frozen=True)
-class Download:
-    match: str
-    path: Path
-    data: bytearray = field(default_factory=bytearray)
 
 
 @dataclass
@@ -85,7 +70,7 @@ class Courier:
         self._worker: Connection | None = None
         self._room: m.Room | None = None
         self._showing: _Showing | None = None
-        self._downloads: deque[Download] = deque()
+        self._downloads = Downloads()
         self._wants_ticket = False
         self._thread = threading.Thread(target=self._run, name="client", daemon=True)
         self._thread.start()
@@ -165,7 +150,7 @@ class Courier:
                 self._take(m.Aborted("you were away too long, and your seat was given up"))
             self._emit(m.Left("your place in the room was not held any longer"))
         self._set_link(Link.ONLINE)
-        self._ask_for_chunk()
+        self._downloads.resume()
 
     def _pump(self) -> None:
         ping_at = 0.0
@@ -174,6 +159,8 @@ class Courier:
             self._read()
             while self._outbox:
                 self._deliver(self._outbox.popleft())
+            if request := self._downloads.request():
+                self._lobby.send(request)
             if stopping:
                 self._lobby.finish()
                 return
@@ -239,7 +226,8 @@ class Courier:
                 self._enter(event)
                 return
             case m.Chunk():
-                self._store(event)
+                if ended := self._downloads.take(event):
+                    self._emit(ended)
                 return
             case View() if showing:
                 showing.newest = event.tick
@@ -253,9 +241,8 @@ class Courier:
             case m.Room():
                 self._room = event
                 self._settle_missed_end()
-            case m.Refused("no_replay") if self._downloads:
-                self._downloads.popleft()
-                self._ask_for_chunk()
+            case m.Refused("no_replay"):
+                self._downloads.skip()
             case Result() | m.Aborted() | m.Left():
                 self._showing = None
                 self._room = None if isinstance(event, m.Left) else self._room
@@ -288,9 +275,7 @@ class Courier:
     def _deliver(self, item: object) -> None:
         showing = self._showing
         if isinstance(item, Download):
-            self._downloads.append(item)
-            if len(self._downloads) == 1:
-                self._ask_for_chunk()
+            self._downloads.add(item)
         elif not isinstance(item, Orders):
             if len(frame := m.framed(item)) > guards.CLIENT_FRAME_BYTES:
                 limit = f"{guards.CLIENT_FRAME_BYTES // 1024} kB"
@@ -334,26 +319,6 @@ class Courier:
         except ProtocolError as error:
             self._emit(m.Refused("too_large", str(error)))
             self._answer(showing, tick, ())
-
-    def _ask_for_chunk(self) -> None:
-        if self._downloads:
-            self._lobby.send(m.Fetch(self._downloads[0].match, len(self._downloads[0].data)))
-
-    def _store(self, chunk: m.Chunk) -> None:
-        download = self._downloads[0] if self._downloads else None
-        if not download or (chunk.match, chunk.offset) != (download.match, len(download.data)):
-            return
-        download.data.extend(chunk.data)
-        if len(download.data) >= chunk.size or not chunk.data or chunk.size > MAX_REPLAY_BYTES:
-            self._downloads.popleft()
-            try:
-                if len(download.data) != chunk.size:
-                    raise FoglineError("the replay is too large, or the server cut it short")
-                write_atomically(download.path, bytes(download.data))
-                self._emit(Fetched(download.match, download.path))
-            except FoglineError as error:
-                self._emit(m.Refused("no_replay", str(error)))
-        self._ask_for_chunk()
 
 
 def _ping_or_fail(worker: Connection, ping: m.Ping, now: float) -> None:

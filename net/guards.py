@@ -46,6 +46,7 @@ ORDERS_PER_FRAME = 20  # so many orders count as one more frame
 BYTE_RATE = Rate(2**19, 2**22)
 NAME_RATE = Rate(0.1, 256)  # new names from one address
 TICK_RATION = Rate(0.015, 2.0)  # seconds of work for each tick, with a client's own map or rules
+START_RATE = Rate(0.5, 100)  # matches started from one address
 LOGIN_RATE = Rate(1, 64)  # wrong passwords from one address
 
 
@@ -70,6 +71,21 @@ class Bucket:
 
     def refund(self, amount: float) -> None:
         self._level += amount
+
+
+class Buckets:
+    """A bucket for each sender."""
+
+    def __init__(self, rate: Rate) -> None:
+        self._rate = rate
+        self._buckets: dict[str, Bucket] = {}
+
+    def __getitem__(self, sender: str) -> Bucket:
+        return self._buckets.setdefault(sender, Bucket(self._rate))
+
+    def forget_the_full(self, now: float) -> None:
+        full = self._rate.burst
+        self._buckets = {who: one for who, one in self._buckets.items() if one.level(now) < full}
 
 
 class Denied(FoglineError):

@@ -5,6 +5,7 @@ import contextlib
 import logging
 import socket
 import ssl
+import sys
 from collections import Counter
 from typing import cast
 
@@ -20,6 +21,7 @@ log = logging.getLogger("fogline.server")
 _TLS_RECORD = 0x16  # the first byte from a TLS client
 _LINGER_SECONDS = 2.0  # for a refusal to reach its client
 _EXCESS = 32  # connections past a limit that are told so; any more are just cut
+_SPARE_FILES = 512  # for replays, the records, and connections being refused
 _READ_BYTES = 2**14  # from one client before the others have a turn
 _KEEPALIVE = {"TCP_KEEPIDLE": 30, "TCP_KEEPINTVL": 10, "TCP_KEEPCNT": 3}
 
@@ -57,6 +59,7 @@ class Listener:
         self._server: asyncio.Server | None = None
 
     async def open(self, bound: socket.socket) -> None:
+        _allow_open_files(self._limits[0] + _SPARE_FILES)
         loop = asyncio.get_running_loop()
         self._server = await loop.create_server(lambda: _Line(self), sock=bound, backlog=256)
 
@@ -190,6 +193,17 @@ class _Line(asyncio.BufferedProtocol):
         if not self.peer.greeted:
             text = f"no hello within {guards.HANDSHAKE_SECONDS:g} seconds"
             self.peer.refuse(Denied("timeout", text, final=True))
+
+
+def _allow_open_files(count: int) -> None:
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= soft < count:
+            with contextlib.suppress(ValueError, OSError):
+                wanted = count if hard == resource.RLIM_INFINITY else min(count, hard)
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
 def _tune(connection: socket.socket) -> None:

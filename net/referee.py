@@ -39,6 +39,7 @@ class _Seat:
     feed: Feed | None = None
     driver: Driver | None = None
     absent_since: float | None = None
+    left_in: int = -1  # the tick in which it last dropped
     out: bool = False
     waiting: deque[tuple[int, Order]] = field(default_factory=deque)  # with the tick it is due in
 
@@ -89,7 +90,7 @@ class Referee:
 
     def admit(self, peer: Peer, player: int, now: float) -> None:
         """Starts a client's stream, for a seat or with 0 for a spectator."""
-        if self.report:
+        if self.report or peer in self._feeds:
             return
         if peer.match:
             peer.match.release(peer, now)
@@ -101,7 +102,6 @@ class Referee:
         peer.match = self
         if seat:
             seat.feed, seat.absent_since = feed, None
-            self._stepped_at = max(self._stepped_at, now - self.plan.turn_seconds / 2)
         if seat or not self._shadow:
             feed.offer(self.match.view(player), surely=True)
         self.wake()
@@ -110,7 +110,7 @@ class Referee:
         if feed := self._feeds.pop(peer, None):
             peer.match = None
             if seat := self._seats.get(feed.player):
-                seat.feed, seat.absent_since = None, now
+                seat.feed, seat.absent_since, seat.left_in = None, now, self.match.tick
             if self._shadow and not self._delayed_feeds():
                 self._shadow.rest()
             self.wake()
@@ -198,11 +198,13 @@ class Referee:
         plan = self.plan
         if seat.driver or seat.out:
             return math.inf
-        if seat.absent_since is not None:
-            return seat.absent_since + (plan.rejoin_seconds or math.inf)
+        rejoin, turn = plan.rejoin_seconds or math.inf, plan.turn_seconds or math.inf
+        due = math.inf if seat.absent_since is None else seat.absent_since + rejoin
         if plan.lockstep and seat.answered < self.match.tick - plan.delay:
-            return self._stepped_at + (plan.turn_seconds or math.inf)
-        return math.inf
+            # However often it drops and rejoins, a seat cannot hold up one tick for ever.
+            excused = seat.feed is None or seat.left_in == self.match.tick
+            due = min(due, self._stepped_at + turn + (rejoin if excused else 0))
+        return due
 
     def _step(self, now: float) -> None:
         match, beat = self.match, TICK_SECONDS / self._timing.speed

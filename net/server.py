@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import gc
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -17,7 +16,7 @@ from fogline.net.lobby.lobby import Lobby
 from fogline.net.lobby.matches import Matches, Venue
 from fogline.net.lobby.records import Records
 from fogline.net.tls import server_context
-from fogline.net.warm import warm_server
+from fogline.net.warm import punctual_process, warm_server
 from fogline.net.workers import Workers
 
 log = logging.getLogger("fogline.server")
@@ -64,8 +63,7 @@ class Server:
             await listener.open(bound)
             stack.push_async_callback(listener.close, _STOPPING)
             stack.callback(lobby.stop, _STOPPING)
-            gc.freeze()  # or each full collection walks numba's objects, and holds up a tick
-            stack.callback(gc.unfreeze)
+            stack.enter_context(punctual_process())
             address = Address(host, bound.getsockname()[1], proof, config.tls)
             on_ready([replace(address, host=name) for name in reachable_hosts(host)])
             while not stop.is_set():

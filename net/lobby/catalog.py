@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from fogline.base.errors import match_name
+from fogline.base.errors import InputError, match_name
 from fogline.game.limits import MAX_PLAYERS
 from fogline.game.map import Map
 from fogline.game.map_file import DEFAULT_MAP, RANDOM_MAP, load_map, map_from_data, map_names
@@ -110,7 +110,7 @@ def _own(name: str) -> str:
 
 def _check_starts(name: str, map: Map | str) -> None:
     if isinstance(map, Map) and len(map.starts) < 2:
-        raise Denied("bad_message", f"the map {name!r} needs at least two starts")
+        raise InputError(f"the map {name!r} needs at least two starts")
 
 
 def _at_most(what: str, amount: float, limit: float) -> None:

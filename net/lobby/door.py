@@ -8,13 +8,13 @@ from collections.abc import Mapping
 from fogline.base.errors import InputError
 from fogline.net import guards
 from fogline.net import messages as m
-from fogline.net.guards import Bucket, Denied
+from fogline.net.guards import Buckets, Denied
 from fogline.net.identity import check_name, folded
 from fogline.net.lobby.records import Records
 from fogline.net.lobby.room import Member
 from fogline.net.schema import one_line
 
-_LIVELY_SECONDS = 5.0  # a client heard from so lately is another one, not this one's past self
+_LIVELY_SECONDS = 3.0  # a client heard from so lately is another one, not this one's past self
 _SHORTEST_KEY = 16
 
 
@@ -22,8 +22,8 @@ class Door:
     def __init__(self, password: str, records: Records) -> None:
         self._password = _hash(one_line(password)) if password else ""
         self._records = records
-        self._guesses: dict[str, Bucket] = {}  # these two by sender
-        self._claims: dict[str, Bucket] = {}
+        self._guesses = Buckets(guards.LOGIN_RATE)
+        self._claims = Buckets(guards.NAME_RATE)
 
     def identify(
         self, hello: m.Hello, sender: str, members: Mapping[str, Member], now: float
@@ -44,7 +44,7 @@ class Door:
             if owner is None:
                 if self._records.names_owned(key_hash) >= guards.NAMES_PER_KEY:
                     raise Denied("bad_name", f"one key may own {guards.NAMES_PER_KEY} names here")
-                if not self._claims.setdefault(sender, Bucket(guards.NAME_RATE)).take(now):
+                if not self._claims[sender].take(now):
                     raise Denied(
                         "too_fast", "too many new names came from your address; wait a bit"
                     )
@@ -61,14 +61,13 @@ class Door:
         return name, key_hash
 
     def forget_the_quiet(self, now: float) -> None:
-        for buckets, rate in ((self._guesses, guards.LOGIN_RATE), (self._claims, guards.NAME_RATE)):
-            for sender in [who for who, left in buckets.items() if left.level(now) >= rate.burst]:
-                del buckets[sender]
+        self._guesses.forget_the_full(now)
+        self._claims.forget_the_full(now)
 
     def _check_password(self, given: str, sender: str, now: float) -> None:
         if not self._password:
             return
-        guesses = self._guesses.setdefault(sender, Bucket(guards.LOGIN_RATE))
+        guesses = self._guesses[sender]
         if guesses.level(now) < 1:
             raise Denied("too_fast", "too many wrong passwords came from your address; wait a bit")
         if not hmac.compare_digest(_hash(given), self._password):

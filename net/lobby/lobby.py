@@ -36,6 +36,7 @@ class Lobby:
         self._records = records
         self._matches = matches
         self._door = Door(config.password, records)
+        self._starts = guards.Buckets(guards.START_RATE)
         self._members: dict[str, Member] = {}  # by folded name
         self._by_peer: dict[Peer, Member] = {}
         self._rooms: dict[int, Room] = {}
@@ -115,6 +116,7 @@ class Lobby:
         if refresh := now - self._refreshed_at >= _PING_SECONDS:
             self._refreshed_at = now
             self._door.forget_the_quiet(now)
+            self._starts.forget_the_full(now)
             for room in self._rooms.values():
                 if room.state == "open":
                     self._show(room)
@@ -149,9 +151,7 @@ class Lobby:
             case m.Ready(False) if room.state == "waiting" and room.player_of(member):
                 self._matches.call_off(room, f"{member.name} is no longer ready")
             case m.Ready(ready) if room.state == "open":
-                member.ready = ready
-                if room.all_ready:
-                    self._matches.start(room, self._on_match_change)
+                self._set_ready(member, room, ready)
             case m.Ready():
                 pass  # it crossed with the start
             case m.Mark(at) if playing and room.player_of(member):
@@ -166,6 +166,14 @@ class Lobby:
                 raise Denied("not_now", "that needs a seat in a match that is being played")
         if isinstance(message, m.Configure | m.Sit | m.Team | m.Bot | m.Ready):
             self._show(room)
+
+    def _set_ready(self, member: Member, room: Room, ready: bool) -> None:
+        member.ready = ready
+        if room.all_ready and (peer := member.peer):
+            if not self._starts[peer.sender].take(peer.heard_at):
+                member.ready = False
+                raise Denied("too_fast", "too many matches were started from your address")
+            self._matches.start(room, self._on_match_change)
 
     def _new_room(self, host: Member, name: str) -> Room:
         if len(self._rooms) >= self._config.max_rooms:

@@ -130,6 +130,13 @@ def test_no_client_makes_the_server_read_a_path_or_run_a_file(club, monkeypatch)
         assert ann.refusal(wish) == "bad_message" and "unknown" in ann.last(m.Refused).text
 
 
+def test_starting_matches_is_held_to_a_rate(make_club, monkeypatch):
+    monkeypatch.setattr(guards, "START_RATE", guards.Rate(0.5, 2))
+    club = make_club()
+    hosts = [club.connect(name).send(m.Create(), m.Bot(2, "easy")) for name in "ABC"]
+    assert [host.refusal(m.Ready()) for host in hosts] == [None, None, "too_fast"]
+
+
 def test_an_operator_may_forbid_uploads_and_bound_the_rooms(make_club):
     club = make_club(uploads=False, max_rooms=1)
     ann = club.connect("Ann").send(m.Create())

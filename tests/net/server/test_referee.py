@@ -101,6 +101,17 @@ def test_lockstep_waits_for_every_seat_and_then_forfeits_it(make_club):
     assert ann.last(Result) == Result(1, (1,), Ending.FORFEIT, 4)
 
 
+def test_rejoining_again_and_again_cannot_hold_a_lockstep_match_for_ever(make_club):
+    club = make_club(lockstep=True, turn_seconds=5, rejoin_seconds=20)
+    ann, bob = club.pair()
+    for seconds in range(4, 30, 4):
+        bob.drop()
+        bob = club.connect("Bob")
+        bob.answers = False
+        club.skip(4)
+        assert bool(ann.last(Result)) == (seconds > 25)
+
+
 def test_with_no_deadline_a_breakpoint_forfeits_nothing(make_club):
     club = make_club(lockstep=True, turn_seconds=0)
     _, bob = club.pair()
