@@ -39,7 +39,7 @@ class Medium(Commander):
         margin=1.1,
         courage=0.0,
         aims=False,
-        storm_after=6000,
+        storm_after=6600,
     )
 
 

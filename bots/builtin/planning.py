@@ -36,7 +36,7 @@ class Planner:
         self._rng = rng
         self._taste = rng.uniform(0.8, 1.25, len(sites.points))  # so that no two games are alike
         self._posts = np.zeros((0, 2))
-        self._quarry = sites.at[sites.home]
+        self._quarry = self._rally = sites.at[sites.home]
         self._objective = sites.home
         self.storming = False
 
@@ -120,8 +120,12 @@ class Planner:
         objective = sites.at[self._objective]
 
         # Stragglers and fast escorts make for the body, so that none meets the enemy alone.
+        if np.hypot(*(self._rally - anchor)) > 0.4 * sites.span:  # each new goal costs a search
+            self._rally = anchor
         way = np.hypot(*(objective - anchor))
-        posts = np.where((gathered & body)[:, None] | (way < 0.5 * sites.span), objective, anchor)
+        posts = np.where(
+            (gathered & body)[:, None] | (way < 0.5 * sites.span), objective, self._rally
+        )
         beside = self._intel.known.distance_to(anchor) < 1.3 * sites.span
         near = (beside * self._intel.trust) @ self._intel.heads @ self._worth
         pressed = near > self._style.nerve * heads[gathered].sum(axis=0) @ self._worth

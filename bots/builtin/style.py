@@ -31,4 +31,4 @@ class Style:
     courage: float = 0.9  # the odds below which it leaves a fight
     aims: bool = True  # picks targets itself, rather than leave them to the pilot
     storm_odds: float = 3.0  # over the whole enemy army, to go for the kill
-    storm_after: int = 5600  # the first tick in which it would
+    storm_after: int = 6000  # the first tick in which it would
