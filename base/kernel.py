@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.extending import register_jitable
+from numba.core.typing.templates import infer_global
 
 import fogline
 from fogline.base.folders import cache_dir
@@ -22,7 +22,7 @@ from fogline.base.folders import cache_dir
 F = TypeVar("F", bound=Callable[..., Any])
 
 _IMPORT = re.compile(r"^from (fogline[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
-_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_TWINS: list[Any] = []  # numba itself holds them only weakly
 
 
 def kernel(function: F) -> F:
@@ -31,19 +31,52 @@ def kernel(function: F) -> F:
     config: Any = numba.config
     usual, config.CACHE_DIR = config.CACHE_DIR, folder
     try:
-        return cast(F, numba.njit(cache=bool(folder), nogil=True, **_OPTIONS)(function))
+        return cast(F, _compiled(function, cache=bool(folder), nogil=True))
     finally:
         config.CACHE_DIR = usual
 
 
 def inner(function: F) -> F:
     """A function that is compiled into the kernels that call it. From Python it runs as Python."""
-    return cast(F, register_jitable(**_OPTIONS)(function))
+    return _stand_in(function, _nrt=True)
 
 
 def leaf(function: F) -> F:
     """An `inner` function that makes and returns no array, so its calls count no references."""
-    return cast(F, register_jitable(_nrt=False, forceinline=True, **_OPTIONS)(function))
+    return _stand_in(function, _nrt=False, forceinline=True)
+
+
+def outlined(function: F) -> F:
+    """A `leaf` that is called rather than inlined, which compiles faster where calls are many."""
+    return _stand_in(function, _nrt=False)
+
+
+def _stand_in(function: F, **options: bool) -> F:
+    """Leaves the function as it is, and has kernels call a compiled twin in its place."""
+    twin = _compiled(function, no_cpython_wrapper=True, **options)
+    if twin is not function:  # as it is under NUMBA_DISABLE_JIT
+        _TWINS.append(twin)
+        infer_global(function, numba.types.Dispatcher(twin))
+    return function
+
+
+def _compiled(function: Callable[..., Any], **options: bool) -> Any:
+    """numba would compile a callee again for each literal and width of integer; once is enough."""
+    compiled = numba.njit(error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+    if template := getattr(compiled, "get_call_template", None):
+        compiled.get_call_template = lambda types, named: template(tuple(map(_wide, types)), named)
+    return compiled
+
+
+def _wide(argument: Any) -> Any:
+    signed = isinstance(argument, numba.types.Integer) and argument.signed
+    return numba.types.int64 if signed else numba.types.unliteral(argument)
+
+
+def cache_is_empty(module: str) -> bool:
+    """Whether a module's kernels can be cached, but are not yet."""
+    folder = _cache_folder(module)
+    return bool(folder) and not any(Path(folder).rglob("*.nbc"))
 
 
 @cache

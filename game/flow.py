@@ -66,16 +66,19 @@ def cached_field(atlas: Atlas, gauge: int, goal: int) -> np.ndarray:
     key = goal * len(atlas.radii) + gauge
     slot = (key * 2654435761 >> 12) % len(atlas.field_keys)
     if atlas.field_keys[slot] != key:
-        flood(atlas, gauge, goal, atlas.fields[slot], indices(0))
+        flood(atlas, gauge, goal, NO_CELL, atlas.fields[slot], indices(0))
         atlas.field_keys[slot] = key
     return atlas.fields[slot]
 
 
 @inner
-def flood(atlas: Atlas, gauge: int, goal: int, field: np.ndarray, crowded: np.ndarray) -> None:
+def flood(
+    atlas: Atlas, gauge: int, goal: int, until: int, field: np.ndarray, crowded: np.ndarray
+) -> None:
     """Fills `field` with the cost from each cell to `goal`, by Dijkstra with a ring of buckets.
 
     Cells beside a wall cost double, which keeps routes off corners. `crowded` may be empty.
+    Given a cell `until`, it stops a little past that, and leaves the rest FAR.
     """
     buckets, queued, after = indices(_RING), indices(8 * len(field)), indices(8 * len(field))
     fill(field, FAR)
@@ -83,7 +86,7 @@ def flood(atlas: Atlas, gauge: int, goal: int, field: np.ndarray, crowded: np.nd
     field[goal], buckets[0], queued[0], after[0] = 0, 0, goal, -1
     made, done, cost = 1, 0, 0
     tight = atlas.radii[gauge] + atlas.cell
-    while done < made:
+    while done < made and (until == NO_CELL or cost <= field[until] + 8 * _STRAIGHT):
         entry = buckets[cost & _RING - 1]
         if entry < 0:
             cost += 1

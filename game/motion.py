@@ -113,8 +113,8 @@ def _land(body: Any, unit: Any, speed: float) -> None:
 def _collide(bodies: np.ndarray, pairs: np.ndarray, found: int, ground: Ground) -> None:
     """Stops each body at its first collision: it then stands there, with no velocity.
 
-    Events wait in buckets by time, and only the present bucket is a heap. That is linear as a
-    rule, and still O(n log n) in a jam, where all times fall into one bucket.
+    Events wait in buckets by time, and only the present bucket is a heap: linear as a rule, and
+    O(n log n) at worst. Buckets are finest around the usual time, which in a jam is tiny.
     """
     count = len(bodies)
     events = np.empty(count + 2 * found + 1, _EVENT)  # each pair is foreseen at most twice
@@ -137,10 +137,13 @@ def _collide(bodies: np.ndarray, pairs: np.ndarray, found: int, ground: Ground) 
         next_link[2 * k + 1], bodies[b].links = bodies[b].links, 2 * k + 1
         made = _foresee(events, made, bodies, a, b, _pair_time(bodies[a], bodies[b], 0.0))
 
+    usual = 1e-9
+    for e in range(made):
+        usual += events[e].time / made
     filed, bucket, waiting = 0, -1, 0
     while True:
         for e in range(filed, made):
-            due = int(events[e].time * (len(buckets) - 1))
+            due = int((1.0 - usual / (events[e].time + usual)) * (len(buckets) - 1))
             if due <= bucket:
                 waiting = _push(heap, waiting, events, e)
             else:

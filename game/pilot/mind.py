@@ -31,6 +31,8 @@ MIND = np.dtype(
         ("way_x", "f8"),  # where it is walking straight to
         ("way_y", "f8"),
         ("lag", "f8"),  # how far it is behind its best progress
+        ("spread", "f8"),  # how near to the goal its group must come
+        ("group", "i4"),
         ("anchor", "i4"),  # the goal's cell in the atlas, once that is needed
         ("stall", "i4"),  # ticks since it made progress
         ("detour", "i4"),  # ticks for which it still plans around standing units
@@ -71,6 +73,8 @@ BODY = np.dtype(
         ("dy", "f8"),
         ("radius", "f8"),
         ("speed", "f8"),
+        ("offset_x", "f8"),  # its place in its group, from their goal
+        ("offset_y", "f8"),
         ("ahead", "f8"),  # the gap to the nearest unit that it must walk around
         ("turn", "f8"),  # the sine of its turn to the right for that
         ("aim", "i4"),  # a row
@@ -111,4 +115,5 @@ def finish(mind: Any, queue: np.ndarray) -> None:
 
 @leaf
 def clear(mind: Any) -> None:
+    mind.group = 0
     mind.count, mind.trip, mind.waiting, mind.calm, mind.retreating = 0, NO_TRIP, 0, 0, False

@@ -62,22 +62,27 @@ class Pilot:
         if not self.engaged or not len(view.rows):
             return _NO_COMMANDS
         self._make_room(view)
-        briefing, routes, minds, queues = self.briefing, self.routes, self.minds, self.queues
+        briefing, minds, queues = self.briefing, self.minds, self.queues
         rows, types, tick = view.rows, briefing.rules.table, view.tick
         bodies = np.zeros(len(rows), BODY)
         seat = (briefing.team_of, briefing.player, self.idle_fire)
         if decide(bodies, rows, view.died, types, *seat, minds, queues, tick):
-            with routes.shared.lock:
-                terrain = (routes.gauge_of, routes.shared.atlas, routes.ground, self._detours)
-                walk(bodies, rows, minds, *terrain, self._key, tick)
-            avoid(bodies, rows, minds, routes.ground)
+            self.find_steps(bodies, rows, tick)
         commands = np.empty(MOST_A_UNIT * len(rows), COMMAND)
         count = issue(commands, bodies, rows, types, minds, queues, view.own_funds, self._key, tick)
         return commands[:count]
 
+    def find_steps(self, bodies: np.ndarray, rows: np.ndarray, tick: int) -> None:
+        """Gives the movers among `bodies` steps that lead around terrain and each other."""
+        routes = self.routes
+        with routes.shared.lock:
+            terrain = (routes.gauge_of, routes.shared.atlas, routes.ground, self._detours)
+            walk(bodies, rows, self.minds, *terrain, self._key, tick)
+        avoid(bodies, rows, self.minds, routes.ground)
+
     def hear(self, commands: np.ndarray) -> list[Refusal]:
         """Learns which replications began, and passes on the refusals that waiting cannot mend."""
-        if commands["kind"][-1] != Kind.REPLICATE:  # they come last
+        if commands["kind"][-1] != Kind.REPLICATE.value:  # they come last
             return []
         note_replications(commands, self.minds, self.queues)
         return refusals_in(commands, Kind.REPLICATE)

@@ -19,15 +19,16 @@ from fogline.game.pilot.mind import FIXED, MOVER, YIELDING
 from fogline.game.sorting import reals
 
 _MARGIN = 3.0  # that units keep between them, or less if they are small
-_PASSES = 16
+_PASSES = 12
+_HAIR = 0.3  # the least gap that a rounded View can vouch for
 _OPENING = 0.3  # of a missing margin, won back in each tick
-_KEEP_RIGHT = 0.6  # the sine of the turn away from oncoming traffic
+_KEEP_RIGHT = 0.85  # the sine of the turn away from oncoming traffic
 _WALLS = 6  # the most that limit one unit
 
 # The step of a, less that of b, may go at most `most` along (nx, ny). For a wall, b is a.
 _LIMIT = np.dtype(
     [
-        *((name, "f8") for name in ("nx", "ny", "most", "share_a", "share_b")),
+        *((name, "f8") for name in ("nx", "ny", "most", "gap", "share_a", "share_b")),
         ("a", "i4"),
         ("b", "i4"),
     ]
@@ -69,6 +70,9 @@ def avoid(bodies: np.ndarray, rows: np.ndarray, minds: np.ndarray, ground: Groun
     for _ in range(_PASSES):
         if _relax(bodies, limits, made) < 0.05:
             break
+    for _ in range(_PASSES):
+        if not _brake(bodies, limits, made):
+            break
 
 
 @leaf
@@ -88,7 +92,7 @@ def _limit_pair(limit: Any, a: int, b: int, first: Any, second: Any) -> float:
         most = min(most, max(most - coming, 0.0))  # it waits for one who comes, and does not flee
     limit.a, limit.b, limit.nx, limit.ny, limit.most = a, b, nx, ny, most
     limit.share_a = weight_a / (weight_a + weight_b)
-    limit.share_b = 1.0 - limit.share_a
+    limit.share_b, limit.gap = 1.0 - limit.share_a, gap
     return gap
 
 
@@ -97,7 +101,7 @@ def _readiness(body: Any, push: float) -> float:
     """How much of a conflict a unit takes on. Whoever pushes takes more, so no crush builds up."""
     if body.role == FIXED:
         return 0.0
-    return 1.0 if body.role == YIELDING else 0.5 + 1.5 * max(push, 0.0) / body.speed
+    return 1.0 if body.role == YIELDING else 0.1 + 1.5 * max(push, 0.0) / body.speed
 
 
 @leaf
@@ -118,7 +122,7 @@ def _look_ahead(
         other.dx, other.dy = side * wy * shove, -side * wx * shove
         return
     mind.blocked |= other.role == FIXED
-    oncoming = other.dx * wx + other.dy * wy < -0.3 * other.speed - 0.1
+    oncoming = body.dx * other.dx + body.dy * other.dy < -0.3 * body.speed * other.speed
     if gap < body.ahead and (oncoming or other.role == FIXED) and step > 0.9 * body.speed:
         body.ahead = gap
         if oncoming:
@@ -156,6 +160,7 @@ def _limit_walls(limits: np.ndarray, made: int, r: int, body: Any, ground: Groun
 def _limit_wall(limit: Any, r: int, body: Any, nx: float, ny: float, apart: float) -> None:
     most = apart - body.radius - ELBOW
     limit.a, limit.b, limit.nx, limit.ny, limit.share_a, limit.share_b = r, r, nx, ny, 1.0, 0.0
+    limit.gap = apart - body.radius
     limit.most = most if body.role == MOVER else max(most, 0.0)
 
 
@@ -180,3 +185,22 @@ def _relax(bodies: np.ndarray, limits: np.ndarray, count: int) -> float:
             scale = body.speed / norm(body.dx, body.dy)
             body.dx, body.dy = body.dx * scale, body.dy * scale
     return worst
+
+
+@leaf
+def _brake(bodies: np.ndarray, limits: np.ndarray, count: int) -> bool:
+    """Where relaxing did not settle, shortens the steps that would still touch. Says if any did."""
+    braked = False
+    for k in range(count):
+        limit = limits[k]
+        a, b = bodies[limit.a], bodies[limit.b]
+        push_a = a.dx * limit.nx + a.dy * limit.ny
+        push_b = -(b.dx * limit.nx + b.dy * limit.ny) * (limit.a != limit.b)
+        excess = push_a + push_b - max(limit.gap - _HAIR, 0.0)
+        if excess > 0.02:
+            keep, braked = 1.0 - excess / (max(push_a, 0.0) + max(push_b, 0.0)), True
+            if push_a > 0.0:
+                a.dx, a.dy = a.dx * keep, a.dy * keep
+            if push_b > 0.0:
+                b.dx, b.dy = b.dx * keep, b.dy * keep
+    return braked

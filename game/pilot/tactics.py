@@ -18,6 +18,7 @@ from fogline.game.pilot.mind import (
     append,
     finish,
 )
+from fogline.game.pilot.packing import group_of
 from fogline.game.pilot.targets import in_range, reach_to, scan, sort_enemies
 from fogline.game.pilot.travel import has_arrived, note_progress, set_out
 from fogline.game.view import NOBODY
@@ -149,6 +150,7 @@ def _act(
             mind.calm = _GIVE_UP // 2
     elif hunting or doing == Kind.GO.value:
         _head_for(mind, body, TRAVEL, intent.x, intent.y)
+        mind.group, mind.spread = group_of(intent, body.radius), intent.spread
     else:
         mind.retreating = False
         if doing == 0 and kind.armed and body.attacker != NOBODY:
@@ -181,7 +183,7 @@ def _drop_finished(mind: Any, queue: np.ndarray, body: Any, minds: np.ndarray, t
 @leaf
 def _head_for(mind: Any, body: Any, trip: int, x: float, y: float) -> None:
     set_out(mind, trip, x, y)
-    body.role, mind.retreating = MOVER, False
+    body.role, mind.retreating, mind.group = MOVER, False, 0
 
 
 @leaf

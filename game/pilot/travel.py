@@ -7,16 +7,18 @@ import numpy as np
 from fogline.base.kernel import inner, kernel, leaf
 from fogline.game.atlas import ELBOW, NO_CELL, Atlas, cell_at
 from fogline.game.dice import roll
-from fogline.game.flow import cached_field, crosses, flood, nearest_node, settle_goal, waypoint
+from fogline.game.flow import FAR, cached_field, crosses, flood, nearest_node, settle_goal, waypoint
 from fogline.game.geometry import norm
-from fogline.game.ground import Ground, is_clear
-from fogline.game.pilot.mind import MOVER
+from fogline.game.ground import Ground, border_time, is_clear, obstacle_time
+from fogline.game.pilot.mind import CHASE, MOVER
+from fogline.game.pilot.packing import share_out
 from fogline.game.sorting import fill, indices
 
 _REPLAN = 8  # ticks between looks at the way ahead
 _PROGRESS = 0.3  # of a step: less than this is a stall
 _STUCK = 20
-_DETOUR_AFTER, _DETOUR_FOR = 8, 240
+_PATIENCE = 10  # of one who waits in its place for the rest of its group
+_DETOUR_AFTER, _DETOUR_FOR = 8, 60
 _DETOURS_A_TICK = 3
 _REMEMBERED = 600  # ticks for which a standing unit that has left sight is still walked around
 
@@ -51,6 +53,12 @@ def note_progress(mind: Any, body: Any) -> None:
     before = norm(mind.way_x - mind.x, mind.way_y - mind.y)
     mind.lag += norm(mind.way_x - body.x, mind.way_y - body.y) - before
     mind.stall += 1
+    if (
+        mind.group
+        and mind.direct
+        and norm(mind.goal_x - body.x, mind.goal_y - body.y) < mind.spread
+    ):
+        mind.lag += _PROGRESS * body.speed  # inside its group, ploughing slowly on is no progress
     if mind.lag <= -_PROGRESS * body.speed:
         mind.lag, mind.stall = 0.0, 0
 
@@ -63,9 +71,12 @@ def has_arrived(mind: Any, body: Any, spread: float, passing: bool) -> bool:
     left = norm(mind.goal_x - body.x, mind.goal_y - body.y)
     if not mind.direct:
         return mind.stall > _STUCK and left < spread + 0.25 * (mind.stall - 5 * _STUCK)
-    if left < (max(0.7 * spread, body.speed) if passing else 0.2):
+    if left < (max(0.9 * spread, body.speed) if passing else 0.2 * (mind.group == 0)):
         return True
-    return mind.stall >= 3 and left <= spread + 0.1 * max(mind.stall - 10, 0) * body.speed
+    return (
+        mind.stall >= (_PATIENCE if mind.group else 3)
+        and left <= spread + 0.1 * max(mind.stall - 10, 0) * body.speed
+    )
 
 
 @kernel
@@ -82,6 +93,7 @@ def walk(
 ) -> None:
     """Gives each mover that has no step yet the step toward its waypoint."""
     fill(detours.keys, -1)
+    share_out(bodies, rows, minds)
     for r in range(len(bodies)):
         body, unit = bodies[r], rows[r].id
         if body.role != MOVER or body.dx != 0.0 or body.dy != 0.0:
@@ -94,7 +106,7 @@ def walk(
         there = not mind.direct and norm(mind.way_x - body.x, mind.way_y - body.y) <= body.speed
         if due or there or mind.way_x < 0.0:
             _plan(mind, body, gauge_of[rows[r].type], minds, atlas, ground, detours, tick)
-        elif mind.direct and mind.anchor == NO_CELL:
+        elif mind.direct and mind.trip == CHASE and mind.anchor == NO_CELL:
             mind.way_x, mind.way_y = _inside(mind, body.radius, ground)  # it follows its quarry
         dx, dy = mind.way_x - body.x, mind.way_y - body.y
         scale = min(body.speed / max(norm(dx, dy), 1e-9), 1.0)
@@ -135,26 +147,41 @@ def _plan(
         goal = settle_goal(atlas, ground, gauge, start, mind.goal_x, mind.goal_y)
         mind.goal_x, mind.goal_y, mind.anchor = goal
         clear = is_clear(ground, body.x, body.y, mind.goal_x, mind.goal_y, body.radius - 0.2)
-    k = _detour_for(mind, gauge, minds, atlas, detours, tick) if start != NO_CELL else -1
+    k = _detour_for(mind, gauge, start, minds, atlas, detours, tick) if start != NO_CELL else -1
     if mind.detour and k < 0 and not mind.direct and mind.way_x >= 0.0:
         return  # its turn comes in a later tick
     crowded = detours.crowded[k] if k >= 0 else indices(0)
     if clear and not crosses(atlas, crowded, body.x, body.y, mind.goal_x, mind.goal_y):
         start, mind.detour = NO_CELL, mind.detour * mind.blocked
+    elif k >= 0 and crosses(atlas, crowded, body.x, body.y, mind.goal_x, mind.goal_y):
+        mind.detour = _DETOUR_FOR
     if start != NO_CELL:
         field = detours.fields[k] if k >= 0 else cached_field(atlas, gauge, mind.anchor)
         start = waypoint(atlas, ground, gauge, field, crowded, start, body.x, body.y)
         # At the field's end, or among the units that stand on the goal, it heads straight in.
-        if clear and (start == mind.anchor or (k >= 0 and crowded[start])):
+        near = norm(mind.goal_x - body.x, mind.goal_y - body.y) < mind.spread + 8.0 * body.radius
+        if clear and (start == mind.anchor or (k >= 0 and near and crowded[mind.anchor])):
             start = NO_CELL
     mind.direct = start == NO_CELL
     mind.way_x = mind.goal_x if mind.direct else atlas.nodes[start].x
     mind.way_y = mind.goal_y if mind.direct else atlas.nodes[start].y
+    if mind.direct and mind.group:
+        _take_place(mind, body, ground)
+
+
+@leaf
+def _take_place(mind: Any, body: Any, ground: Ground) -> None:
+    """Aims at the unit's own place in its group, as far as the walls allow."""
+    x, y, dx, dy, radius = mind.goal_x, mind.goal_y, body.offset_x, body.offset_y, body.radius
+    share = min(obstacle_time(ground, x, y, dx, dy, radius + ELBOW), 1.0)
+    share = min(border_time(ground, x, y, dx, dy, radius + ELBOW), share)
+    if is_clear(ground, body.x, body.y, x + dx * share, y + dy * share, radius - 0.2):
+        mind.way_x, mind.way_y = x + dx * share, y + dy * share
 
 
 @inner
 def _detour_for(
-    mind: Any, gauge: int, minds: np.ndarray, atlas: Atlas, detours: Detours, tick: int
+    mind: Any, gauge: int, start: int, minds: np.ndarray, atlas: Atlas, detours: Detours, tick: int
 ) -> int:
     """Which of this tick's detours serves a unit; -1 if it needs none, or all are taken."""
     key = mind.anchor * len(atlas.radii) + gauge
@@ -162,8 +189,8 @@ def _detour_for(
         if detours.keys[k] < 0:
             detours.keys[k] = key
             _mark_standing(detours.crowded[k], minds, atlas, atlas.radii[gauge], tick)
-            flood(atlas, gauge, np.int64(mind.anchor), detours.fields[k], detours.crowded[k])
-        if detours.keys[k] == key:
+            flood(atlas, gauge, mind.anchor, start, detours.fields[k], detours.crowded[k])
+        if detours.keys[k] == key and detours.fields[k, start] < FAR:
             return k
     return -1
 
