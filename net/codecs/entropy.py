@@ -79,7 +79,7 @@ class Entropy:
         for ledger, records in pairs:
             ledger.advance(coder, as_words(records.astype(ledger.layout.record, copy=False)))
         if coder.registers[BROKEN]:
-            raise FoglineError("a view has too many records, or they are not in order")
+            raise FoglineError("a view has too many records, or ids out of range or out of order")
         return written(coder)
 
     def read(self, data: bytes) -> Parts:

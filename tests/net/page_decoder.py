@@ -8,6 +8,8 @@ import re
 from collections import defaultdict
 from types import SimpleNamespace
 
+import lz4.block
+
 from tests.support import ROOT
 
 LISTS = ("units", "plans", "notes")
@@ -54,8 +56,6 @@ class Decoder:
 
 class Lz4Decoder(Decoder):
     def decode(self, payload):
-        import lz4.block
-
         size = int.from_bytes(payload[1:5], "big")
         self.begin(payload[:1] + lz4.block.decompress(payload[5:], uncompressed_size=size))
         for name in LISTS:

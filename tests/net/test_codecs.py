@@ -9,10 +9,11 @@ import sys
 from dataclasses import replace
 from random import Random
 
+import lz4.block
 import numpy as np
 import pytest
 
-from fogline.base.errors import InputError
+from fogline.base.errors import FoglineError, InputError
 from fogline.bench.workload import paper_scenario
 from fogline.game.briefing import Seat
 from fogline.game.limits import MAX_ID, MAX_UNITS
@@ -163,7 +164,8 @@ def test_a_value_that_the_briefing_rules_out_is_refused(codec, part, field, valu
     assert decoder.decode(encoder.encode(view)) == view
     records = getattr(view, part).copy()
     records[field][-1] = value
-    with pytest.raises(ProtocolError):
+    # The entropy codec cannot even write such an id.
+    with pytest.raises(FoglineError if (codec, field) == ("entropy", "id") else ProtocolError):
         decoder.decode(encoder.encode(replace(view, **{part: records})))
 
 
@@ -194,8 +196,6 @@ def spoil(codec, payload, random):
     if codec == "plain" and random.random() < 0.7:
         return pack_data(twisted(unpack_data(payload), random))
     if codec == "lz4" and random.random() < 0.8:
-        import lz4.block
-
         size = int.from_bytes(payload[1:5])
         planes = damaged(lz4.block.decompress(payload[5:], uncompressed_size=size), random)
         return payload[:1] + len(planes).to_bytes(4) + compress(planes)

@@ -48,8 +48,17 @@ def test_a_message_needs_a_type(message):
 
 @pytest.mark.parametrize(
     "packed",
-    [b"", b"\xc1", b"\x01\x02", b"\xa1\xff", b"\x81\x01\x01", b"\x81\x90\x01", b"\xc7\x00\x05"]
-    + [b"\xd4\x05\x00", b"\xd6\xff\x00\x00\x00\x00"],  # an extension, and a timestamp
+    [
+        b"",
+        b"\xc1",
+        b"\x01\x02",
+        b"\xa1\xff",
+        b"\x81\x01\x01",
+        b"\x81\x90\x01",
+        b"\xc7\x00\x05",
+        b"\xd4\x05\x00",
+        b"\xd6\xff\x00\x00\x00\x00",
+    ],
 )
 def test_broken_or_exotic_msgpack_is_refused(packed):
     with pytest.raises(ProtocolError, match="msgpack"):
