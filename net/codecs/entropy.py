@@ -10,9 +10,8 @@ from collections import defaultdict
 import numpy as np
 
 from fogline.base.errors import FoglineError
-from fogline.base.kernel import kernel, leaf
+from fogline.base.kernel import kernel, leaf, outlined
 from fogline.game.briefing import Briefing
-from fogline.net.codecs.compiling import int64, outlined, uint64
 from fogline.net.codecs.fields import LAYOUTS, QUARTERS, Layout, layouts_for
 from fogline.net.codecs.parts import Parts
 from fogline.net.codecs.range_coder import (
@@ -21,9 +20,11 @@ from fogline.net.codecs.range_coder import (
     Coder,
     bits_so_far,
     code_number,
+    int64,
     length,
     new_odds,
     reader,
+    uint64,
     writer,
     written,
 )
@@ -162,7 +163,7 @@ def _code_counts(
     entered: np.ndarray,
 ) -> tuple[int, int]:
     """How many records leave and enter. A writer lists their old places and their keys."""
-    leaving = entering = old = int64(0)  # a literal would compile its callees twice
+    leaving = entering = old = 0
     if not coder.registers[READING]:
         key = -1
         for record in range(len(new)):

@@ -8,11 +8,15 @@ of 32,768. A small number is one symbol; a larger one is a symbol for its size, 
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from fogline.net.codecs.compiling import inlined, int64, outlined, uint64
+from fogline.base.kernel import leaf, outlined
+
+# Casts, which a type checker should take for plain numbers. An unsigned index is quicker.
+int64: Any = np.int64
+uint64: Any = np.uint64
 
 RANGE, LOW, AT, READING, BROKEN = range(5)  # the registers; a reader's LOW is its code
 
@@ -64,12 +68,12 @@ def written(coder: Coder) -> bytes:
     return (-(-whole >> 8 * (at + _WINDOW - count))).to_bytes(count)
 
 
-@inlined
+@leaf
 def bits_so_far(registers: np.ndarray) -> float:
     return 8.0 * (registers[AT] + _WINDOW) - math.log2(float(registers[RANGE]))
 
 
-@inlined
+@leaf
 def code_number(coder: Coder, context: int, value: int) -> int:
     """A whole number, of a size below 2**53."""
     registers, odds, row = coder.registers, coder.odds, uint64(context)
@@ -96,7 +100,7 @@ def code_number(coder: Coder, context: int, value: int) -> int:
     return symbol >> 1 ^ -(symbol & 1)
 
 
-@inlined
+@leaf
 def _narrow(registers: np.ndarray, data: np.ndarray, start: int, size: int) -> None:
     registers[LOW] += -start if registers[READING] else start
     registers[RANGE] = size

@@ -11,9 +11,8 @@ from typing import Any
 import numpy as np
 
 from fogline.base.kernel import kernel, leaf
-from fogline.net.codecs.compiling import int64
 from fogline.net.codecs.fields import UNITS
-from fogline.net.codecs.range_coder import READING, Coder, bits_so_far, code_number
+from fogline.net.codecs.range_coder import READING, Coder, bits_so_far, code_number, int64
 from fogline.net.codecs.words import get, places_of, put
 
 TYPE, MOVING, X, Y = (UNITS.names.index(name) for name in ("type", "moving", "x", "y"))
@@ -73,7 +72,7 @@ def code_steps(
         x, y = get(known, unit, _PLACES[X]), get(known, unit, _PLACES[Y])
         was_moving = get(known, unit, _PLACES[MOVING]) & 1
         stride = strides[get(known, unit, _PLACES[TYPE]) & 255]
-        told = dx = dy = int64(0)
+        told = dx = dy = 0
         if not registers[READING]:
             dx, dy = get(new, unit, _PLACES[X]) - x, get(new, unit, _PLACES[Y]) - y
             told = moving = get(new, unit, _PLACES[MOVING])

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from fogline.net.codecs.compiling import inlined, int64, uint64
+from fogline.base.kernel import leaf
 from fogline.net.codecs.fields import Layout
-from fogline.net.codecs.range_coder import BROKEN, READING
+from fogline.net.codecs.range_coder import BROKEN, READING, int64, uint64
 
 # Where one field lies in a little-endian record, and what it may hold. A scaled field is a float.
 PLACE = np.dtype(
@@ -36,7 +36,7 @@ def as_records(words: np.ndarray, layout: Layout) -> np.ndarray:
     return np.ndarray(len(words), layout.record, words.copy())
 
 
-@inlined
+@leaf
 def get(words: np.ndarray, record: int, place: Any) -> int:
     """A field, as the wire's whole number."""
     word = words[uint64(record), uint64(place.word)]
@@ -45,7 +45,7 @@ def get(words: np.ndarray, record: int, place: Any) -> int:
     return ((word >> place.shift & place.mask) ^ place.sign) - place.sign
 
 
-@inlined
+@leaf
 def put(registers: np.ndarray, words: np.ndarray, record: int, place: Any, value: int) -> None:
     """A value that a reader finds out of range breaks the coder."""
     if (value < place.low) | (value > place.high):
