@@ -37,6 +37,13 @@ def core_count() -> int:
     return os.cpu_count() or 1
 
 
+def workers_that_fit(bytes_each: int) -> int:
+    """One for each core, or fewer where memory is short."""
+    import psutil
+
+    return max(1, min(core_count(), psutil.virtual_memory().available // bytes_each))
+
+
 @contextmanager
 def open_cluster(scheduler: str | None = None, workers: int | None = None) -> Iterator[Any]:
     """A `distributed.Client` for the scheduler at an address, or else for local processes.

@@ -72,7 +72,7 @@ def run(
 ) -> None:
     """Shoot at each building with each attacking type, from every valid point."""
     require_lab()
-    from fogline.base.cluster import open_cluster
+    from fogline.base.cluster import open_cluster, workers_that_fit
     from fogline.game.rules_file import declared_types, load_rules
     from fogline.lab.algorithm import Experiment, choose_pairs
     from fogline.lab.engines import engine_named
@@ -91,6 +91,7 @@ def run(
     )
     pairs = choose_pairs(load_rules(rules), declared_types(rules), attacker, target)
     chosen = engine_named(engine)
+    workers = workers_that_fit(chosen.worker_bytes) if workers is None else workers
     results = []
     with Store.writing(out) as store, open_cluster(scheduler, workers) as client:
         for result in Experiment(chosen, settings, store, client, printed()).run(pairs):
@@ -109,7 +110,7 @@ def battles(
     attacker: Attacker = None,
     target: Target = None,
     counts: Counts = _COUNTS,
-    runs: BattleRuns = 10,
+    runs: BattleRuns = 6,
     seed: LabSeed = 0,
     scheduler: Scheduler = None,
     workers: Workers = None,
@@ -138,7 +139,7 @@ def tables(
     out: Annotated[Path, typer.Option(metavar="FILE", help="The JSON file to write.")],
     rules: RulesName = "skirmish",
     counts: Counts = _COUNTS,
-    runs: BattleRuns = 10,
+    runs: BattleRuns = 6,
     scheduler: Scheduler = None,
     workers: Workers = None,
 ) -> None:

@@ -17,7 +17,8 @@ from fogline.lab.reduction import reduce_points
 from fogline.lab.settings import Keep, Settings
 from fogline.lab.store import DataSet, Store
 
-SETTINGS = Settings(spacing=2, runs=100, keep=Keep.SUMMARIES)
+SETTINGS = Settings(spacing=3, runs=20, keep=Keep.SUMMARIES)
+_UNOPPOSED_RUNS = 2  # a siege that nothing answers is long, and hardly varies
 
 
 def build_tables(
@@ -35,7 +36,9 @@ def build_tables(
             report(
                 Progress(f"{result.attacker} against {result.target} is left out: {result.reason}")
             )
-    run_battles(client, store, pairs, counts, runs, SETTINGS.seed, report)
+    for armed, repeats in ((True, runs), (False, min(runs, _UNOPPOSED_RUNS))):
+        chosen = [pair for pair in pairs if pair.target.armed == armed]
+        run_battles(client, store, chosen, counts, repeats, SETTINGS.seed, report)
     outcomes = records({"battles": store.files("battles")}, "SELECT * FROM outcomes")
     return CombatTables(
         tuple(range_table(data) for data in store.data_sets()),

@@ -90,6 +90,10 @@ class Engine(Protocol):
     def chunk_shots(self) -> int:
         """About how many shots make one worthwhile piece of work."""
 
+    @property
+    def worker_bytes(self) -> int:
+        """About how much memory one worker needs."""
+
     def version(self) -> str:
         """Text that changes whenever the results might."""
 

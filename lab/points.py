@@ -9,7 +9,7 @@ from fogline.game.seeds import derive
 from fogline.lab.engine import Batch, Engine, Pair, Unsupported
 from fogline.lab.settings import MAX_LATTICE_RADIUS, Settings
 
-_PROBE_STEPS = 512  # tried in one batch
+_PROBE_LENGTH = 512  # of the line that one batch tries
 _SURVEY_POINTS = 1_000_000  # tried in one batch
 
 
@@ -24,9 +24,9 @@ def probe_range(engine: Engine, pair: Pair, spacing: float) -> float:
 
     Points off that line may hit from a little farther than its last hit, never from this far.
     """
-    has_hit = False
-    for first in range(1, MAX_LATTICE_RADIUS + 1, _PROBE_STEPS):
-        distances = spacing * np.arange(first, first + _PROBE_STEPS)
+    has_hit, steps = False, max(8, int(_PROBE_LENGTH / spacing))
+    for first in range(1, MAX_LATTICE_RADIUS + 1, steps):
+        distances = spacing * np.arange(first, first + steps)
         line = np.column_stack([distances, np.zeros_like(distances)])
         runs = engine.shoot(Batch.plain(pair, line, range(1), seed=0, shot_limit=1)).runs
         for distance, shots in zip(distances, runs["shots"], strict=True):

@@ -3,6 +3,7 @@
 import math
 import sys
 import time
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import TypeVar
@@ -10,6 +11,7 @@ from typing import TypeVar
 Item = TypeVar("Item")
 
 _PRINT_SECONDS = 3.0
+_RECENT_ITEMS = 40
 
 
 @dataclass(frozen=True)
@@ -49,10 +51,11 @@ def counted(
     items: Iterable[Item], report: Report, task: str, done: int, total: int
 ) -> Iterator[Item]:
     """Passes `items` on, and reports once each has been dealt with."""
-    started = time.monotonic()
+    times = deque([time.monotonic()], _RECENT_ITEMS)  # so that a slow start is forgotten
     for count, item in enumerate(items, 1):
         yield item
-        left = (time.monotonic() - started) / count * (total - done - count)
+        times.append(time.monotonic())
+        left = (times[-1] - times[0]) / (len(times) - 1) * (total - done - count)
         report(Progress(task, done + count, total, left))
 
 

@@ -10,13 +10,13 @@ _ROUT = 0.9  # a winner with more of its hit points left than this shows no rati
 
 
 class Lessons:
-    """Arrays are `[ours, theirs]` by type number, and NaN where the tables have no such pair."""
+    """Arrays are `[ours, theirs]` by type number, and NaN where the tables teach nothing."""
 
     def __init__(self, rules: Rules, tables: CombatTables) -> None:
         shape = (len(rules.types),) * 2
         self.exchange = np.full(shape, np.nan)  # the logarithm of how many of theirs one is worth
-        self.best_reach = np.full(shape, np.nan)  # where the trade of fire is best for us
-        self.safe_reach = np.full(shape, np.nan)  # from here out we hit and they do not
+        self.best_reach = np.full(shape, np.nan)  # where we hit hardest with no answer
+        self.safe_reach = np.full(shape, np.nan)  # we outrange them from here out
         curves = [_damage_curve(kind, rules, tables) for kind in rules.types]
         for a, ours in enumerate(rules.types):
             if curves[a] is None:
@@ -32,15 +32,13 @@ class Lessons:
     def _learn_reach(self, a: int, b: int, rules: Rules, curves: list[np.ndarray | None]) -> None:
         ours, theirs = rules.types[a], rules.types[b]
         reach = np.linspace(ours.max_range, max(ours.min_range, ours.radius), _REACHES)
-        dealt = _rate(ours, curves[a], reach) / theirs.hp
-        taken = _rate(theirs, curves[b], reach + theirs.radius - ours.radius) / ours.hp
-        if (free := taken == 0).any():
-            best = (dealt * free).argmax()
-        else:
-            best = np.round(dealt / taken, 2).argmax()  # of equals, the farthest
-        self.best_reach[a, b] = reach[best]
-        if theirs.armed and free[0]:
-            self.safe_reach[a, b] = reach[-1] if free.all() else reach[free.argmin() - 1]
+        unanswered = _damage(theirs, curves[b], reach + theirs.radius - ours.radius) == 0
+        if not unanswered.any():
+            return
+        if theirs.armed and unanswered[0] and theirs.max_range < ours.max_range:
+            self.safe_reach[a, b] = reach[np.logical_and.accumulate(unanswered)][-1]
+        elif not ours.min_range:  # a type that is helpless up close stays back
+            self.best_reach[a, b] = reach[(_damage(ours, curves[a], reach) * unanswered).argmax()]
 
 
 def _damage_curve(kind: UnitType, rules: Rules, tables: CombatTables) -> np.ndarray | None:
@@ -52,12 +50,11 @@ def _damage_curve(kind: UnitType, rules: Rules, tables: CombatTables) -> np.ndar
     return None
 
 
-def _rate(kind: UnitType, curve: np.ndarray | None, reach: np.ndarray) -> np.ndarray:
-    """Damage in a tick."""
+def _damage(kind: UnitType, curve: np.ndarray | None, reach: np.ndarray) -> np.ndarray:
     if curve is None:
         return np.zeros_like(reach)
     in_range = (kind.min_range <= reach) & (reach <= kind.max_range)
-    return in_range * np.interp(reach, *curve) / kind.cooldown
+    return in_range * np.interp(reach, *curve)
 
 
 def _exchange(table: BattleTable) -> float:

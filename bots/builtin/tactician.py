@@ -8,7 +8,7 @@ from fogline.bots.places import distances
 from fogline.game.combat_tables import CombatTables, shipped_tables
 from fogline.game.view import Units
 
-_LOOKS_AHEAD = 2.0  # it gives ground to an enemy that could close in within this many looks
+_LOOKS_AHEAD = 4.0  # it gives ground to an enemy that could close in within this many looks
 
 
 class Tactician(Hard):

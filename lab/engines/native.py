@@ -28,6 +28,7 @@ _MARGIN = 16
 class FoglineEngine:
     name: str = "fogline"
     chunk_shots: int = 16_000_000
+    worker_bytes: int = 500_000_000
 
     def version(self) -> str:
         return _version()

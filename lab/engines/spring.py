@@ -30,6 +30,7 @@ class SpringEngine:
     speed: float = FULL_SPEED  # 1 is real time: 30 frames a second
     name: str = "spring"
     chunk_shots: int = 140_000
+    worker_bytes: int = 2_400_000_000
 
     def version(self) -> str:
         digest = hashlib.sha256(b"".join(path.read_bytes() for path in game_files()))

@@ -37,13 +37,14 @@ def test_the_case_runs_on_spring(tmp_path, scheduler):
 
 
 def test_game_speed_1_gives_the_shots_of_full_speed():
-    gun = replace(PAIR.attacker, cooldown=5, falloff=0.5, min_range=50)
+    gun = replace(PAIR.attacker, cooldown=2, falloff=0.5, min_range=50)
     pair = Pair(gun, replace(PAIR.target, hp=400))
     points = np.array([[120.0, 0], [0, -300], [60, 0], [310, 0]])
     batch = Batch(pair, points, range(2), 7, pair.shot_limit, np.ones(8, bool))
     fast, slow = SpringEngine().shoot(batch), SpringEngine(speed=1).shoot(batch)
     assert fast.runs["valid"].tolist() == [True] * 4 + [False] * 4  # too near, and too far
     assert fast.runs["damage_mean"][2:4] == pytest.approx(87 / 2, abs=2.5)
+    assert np.diff(fast.shots["tick"][:4]).tolist() == [2, 2, 2]
     assert np.array_equal(fast.shots, slow.shots)
     assert np.array_equal(fast.runs, slow.runs)
 

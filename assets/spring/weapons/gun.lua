@@ -11,6 +11,7 @@ return {
     heightBoostFactor = 0,
     heightMod = 0,
     reloadTime = (pair.cooldown + 0.25) / 30, -- Spring rounds down to whole frames
+    burstRate = 0, -- or no reload is shorter than three frames
     weaponVelocity = math.max(600, pair.max_range),
     impactOnly = true,
     areaOfEffect = 1,
