@@ -1,7 +1,8 @@
 """Trains the example's policy, and lets it fight unseen, even battles against "attack the nearest".
 
 The battles are real matches: the policy runs as the bot that training wrote, and its opponent is
-the built-in bot `nearest`, which has the pilot. Seats swap, and a draw is no win.
+the built-in bot `nearest`. Both decide every 4 ticks and have the pilot carry out their attacks.
+Seats swap, and a draw is no win.
 """
 
 import sys

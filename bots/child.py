@@ -18,6 +18,7 @@ _CHUNK = 2**16
 _CHUNKS_AHEAD = 64  # a child that floods its output is made to wait
 _MAX_UNREAD = 64 * 2**20
 _NAP = 0.2  # between looks at whether the child is still there
+_LONGEST_NAP = 2.0
 # Its input ends when we do, however we die. It then ends a child that is too stuck to notice.
 _GUARD = ("/bin/sh", "-c", 'read _; kill -s KILL -- "$0"')
 
@@ -53,6 +54,7 @@ class Child:
         self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self._inbox: queue.Queue[bytes] = queue.Queue(_CHUNKS_AHEAD)
         self._queued = self._written = 0
+        self._suspended = 0.0
         self._closed = False
         for pump, pipe in ((self._write, self._process.stdin), (self._read, self._process.stdout)):
             threading.Thread(target=pump, args=(pipe,), daemon=True, name="bot pipe").start()
@@ -64,18 +66,27 @@ class Child:
         self._queued += len(data)
         self._outbox.put(data)
 
+    def clock(self) -> float:
+        """Seconds, not counting those for which we were suspended while waiting, as by Ctrl+Z."""
+        return time.monotonic() - self._suspended
+
     def receive(self, deadline: float = math.inf) -> bytes:
-        """The next piece of its output. The deadline is a time of `time.monotonic`."""
+        """The next piece of its output, by a time on `clock`."""
         exited = False
         while True:
-            left = deadline - time.monotonic()
+            before = self.clock()
+            left = deadline - before
             try:
                 data = self._inbox.get(timeout=min(max(left, 0), _NAP))
             except queue.Empty:
+                data = None
+            if (slept := self.clock() - before) > _LONGEST_NAP:
+                self._suspended += slept
+            if data is None:
                 if exited or self._closed:  # though a process that it started holds the pipe
-                    raise Gone(self._farewell()) from None
+                    raise Gone(self._farewell())
                 if left <= 0:
-                    raise Late from None
+                    raise Late
                 exited = self._process.poll() is not None
                 continue
             if not data:

@@ -10,7 +10,6 @@ import os
 import shlex
 import shutil
 import sys
-import time
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -89,9 +88,9 @@ class ProcessDriver:
         self._thinking = True
         self._child.send(self._writer.view(view))
         allowed = budget.start if self._reserve is None else budget.view + self._reserve
-        deadline = time.monotonic() + allowed
+        deadline = self._child.clock() + allowed
         line = _read_line(self._child, self._unread, deadline)
-        left = math.inf if self._reserve is None else max(0.0, deadline - time.monotonic())
+        left = math.inf if self._reserve is None else max(0.0, deadline - self._child.clock())
         self._reserve = min(left, budget.reserve)
         self._thinking = False
         return read_answer(line)
@@ -144,7 +143,7 @@ def _try_loading(path: str, folder: str, source: str) -> None:
     with contextlib.closing(_start_host(path, debug=False)) as child:
         child.send(pack_message({"type": "check"}))
         try:
-            read_answer(_read_line(child, bytearray(), time.monotonic() + seconds))
+            read_answer(_read_line(child, bytearray(), child.clock() + seconds))
         except Forfeit as error:
             raise InputError(str(error)) from None
         except Gone as error:
@@ -163,7 +162,7 @@ def _read_line(child: Child, unread: bytearray, deadline: float) -> bytes:
             del unread[: end + 1]
             if line.strip():
                 return line
-            if time.monotonic() > deadline:
+            if child.clock() > deadline:
                 raise Late
         elif len(unread) > MAX_LINE:
             raise InputError(f"a line is longer than the limit of {MAX_LINE // 2**20} MB")

@@ -1,19 +1,27 @@
 """What an action means in the world's orders. Like an observation, it follows from the View."""
 
+import math
 from typing import Any
 
 import numpy as np
 
 from fogline.base.errors import InputError
-from fogline.base.kernel import kernel, leaf
-from fogline.game.geometry import norm
+from fogline.base.kernel import leaf
+from fogline.bots.env.senses import BESIDE
+from fogline.game.commands import DIRECTIONS
+from fogline.game.geometry import norm, to_quarter
+from fogline.game.view import NOBODY
 
 HEADING_STEP = 32  # between two of the eight directions
 _SLACK = 0.1  # of the band from min_range to max_range, left at the end that is approached
+_TURNS = np.array([0, *(side * turn for turn in range(14, 71, 14) for side in (1, -1))]) % 256
 
 
 def checked_actions(actions: Any, shape: tuple[int, ...], choices: int) -> np.ndarray:
-    chosen = np.asarray(actions)
+    try:
+        chosen = np.asarray(actions)
+    except ValueError:
+        raise InputError("each agent's action must be one whole number") from None
     if chosen.shape != shape:
         raise InputError(f"the actions have the shape {chosen.shape}, but must have {shape}")
     whole = chosen.dtype.kind in "iu"
@@ -24,27 +32,42 @@ def checked_actions(actions: Any, shape: tuple[int, ...], choices: int) -> np.nd
 
 @leaf
 def firing_spot(
-    x: float, y: float, kind: Any, target_x: float, target_y: float, target_radius: float
+    units: np.ndarray, at: int, target: int, known: np.ndarray, types: np.ndarray
 ) -> tuple[bool, float, float]:
-    """Whether an attacker must move to be in range, and to where."""
-    distance = norm(target_x - x, target_y - y)
-    reach, slack = distance - target_radius, _SLACK * (kind.max_range - kind.min_range)
+    """Whether an attacker is to move, and to where: into range, or first round an ally.
+
+    This stands in for the pilot's `attack`. It reads `units` as a View would round them, and only
+    those that the attacker observes: `known`, which ends with its nearest allies.
+    """
+    me, kind = units[at], types[units[at].type]
+    x, y = to_quarter(me.x), to_quarter(me.y)
+    dx, dy = to_quarter(units[target].x) - x, to_quarter(units[target].y) - y
+    distance, slack = norm(dx, dy), _SLACK * (kind.max_range - kind.min_range)
+    reach = distance - types[units[target].type].radius
     nearest = kind.min_range + slack if kind.min_range > 0.0 else 0.0
-    wanted = min(max(reach, nearest), kind.max_range - slack)
-    share = (reach - wanted) / distance
-    moves = kind.speed > 0.0 and abs(reach - wanted) > 0.5 * slack
-    return moves, x + (target_x - x) * share, y + (target_y - y) * share
+    way = reach - min(max(reach, nearest), kind.max_range - slack)
+    if kind.speed == 0.0 or abs(way) <= 0.5 * slack:
+        return False, x, y
+    scale = math.copysign(1.0, way) / distance
+    stride = min(abs(way), 2.0 * kind.radius)
+    for turn in _TURNS:
+        cos, sin = DIRECTIONS[turn, 0] * scale, DIRECTIONS[turn, 1] * scale
+        ux, uy, clear = dx * cos - dy * sin, dx * sin + dy * cos, True
+        for k in range(len(known) - BESIDE, len(known)):
+            if known[k] != NOBODY:
+                ally = units[known[k]]
+                offset = to_quarter(ally.x) - x, to_quarter(ally.y) - y
+                clear &= _passes(offset, ux, uy, stride, kind.radius + types[ally.type].radius)
+        if clear:
+            length = stride if turn else abs(way)
+            return True, x + ux * length, y + uy * length
+    return False, x, y
 
 
-@kernel
-def firing_spots(
-    attackers: np.ndarray, targets: np.ndarray, types: np.ndarray, spots: np.ndarray
-) -> None:
-    """`firing_spot` for pairs of a View's rows. It leaves the spots of those who need not move."""
-    for k in range(len(attackers)):
-        me, other = attackers[k], targets[k]
-        moves, x, y = firing_spot(
-            me.x, me.y, types[me.type], other.x, other.y, types[other.type].radius
-        )
-        if moves:
-            spots[k, 0], spots[k, 1] = x, y
+@leaf
+def _passes(other: tuple[float, float], ux: float, uy: float, stride: float, both: float) -> bool:
+    """Touching units stop each other if they close at all, so a View's rounding needs margins."""
+    ahead = other[0] * ux + other[1] * uy
+    along = min(max(ahead, 0.0), stride)
+    dx, dy = other[0] - ux * along, other[1] - uy * along
+    return (ahead < -0.5) | (dx * dx + dy * dy > (both + 0.5) ** 2)

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from fogline.base.errors import FoglineError, InputError, shown
 from fogline.bots.env.actions import checked_actions
 from fogline.bots.env.battles import load_battle
-from fogline.bots.env.senses import MAX_STEP_TICKS, Senses, check_count
+from fogline.bots.env.senses import BESIDE, MAX_STEP_TICKS, Senses, check_count
 from fogline.bots.env.stepping import CLOCK, step_battles
 from fogline.game.dice import dice_key
 from fogline.game.ground import ground_of
@@ -68,7 +68,7 @@ class BatchEnv:
         self._units = np.zeros((count, self.agents), UNIT)
         self._keys = np.zeros((count, 2), np.uint64)
         self._clocks = np.zeros(count, CLOCK)
-        self._targets = np.zeros((count, self.agents, self.senses.enemies), np.int32)
+        self._known = np.zeros((count, self.agents, self.senses.enemies + BESIDE), np.int32)
         spare = count if auto_reset else 0
         self._next_up = (self._units[:spare].copy(), self._keys[:spare].copy())
         self._seeds: list[int] = []
@@ -141,7 +141,7 @@ class BatchEnv:
         lost, endings = np.zeros(actions.shape), np.zeros(self.count, CLOCK)
         was_on = ~(self._clocks["terminated"] | self._clocks["truncated"])
         step_battles(
-            (self._units, self._keys, self._clocks, self._targets),
+            (self._units, self._keys, self._clocks, self._known),
             self._next_up,
             actions,
             ticks,

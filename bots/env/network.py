@@ -1,30 +1,34 @@
 """A small policy network that all units share, in NumPy.
 
-One hidden layer looks at each neighbour in turn. For an enemy it gives a wish to attack, and for
-any neighbour a pull towards it; the pulls add up to a wish to walk. So the network has no favourite
-slot or direction, and few weights.
+It looks at each enemy in turn, together with the agent itself, and gives three numbers: how good a
+target it is, how much it calls for walking instead, and its pull on the way to walk. So the network
+has no favourite slot or direction, and few weights.
 """
 
 import numpy as np
 
 from fogline.bots.env.actions import HEADING_STEP
-from fogline.bots.env.senses import ALLY, ATTACK, ENEMY, MOVE, OWN, Senses
+from fogline.bots.env.senses import ATTACK, ENEMY, MOVE, OWN, Senses
 from fogline.game.commands import DIRECTIONS
 
-HIDDEN = 6
-_OWN = [OWN.index(name) for name in ("present", "health", "reload")]
-_ALLY = [ALLY.index(name) for name in ("reach", "health")]
-_ENEMY = [ENEMY.index(name) for name in ("reach", "health", "in_range", "is_target", "aims_at_me")]
-_FRONT = [OWN.index(name) for name in ("front_dx", "front_dy")]
-_OFFSET = slice(ALLY.index("dx"), ALLY.index("dy") + 1)
-_WAYS = DIRECTIONS[::HEADING_STEP].T.astype(np.float32)
-_SHAPES = (
-    *((len(_OWN), HIDDEN), (len(_ENEMY), HIDDEN), (HIDDEN, 2)),  # for enemies
-    *((len(_OWN), HIDDEN), (len(_ALLY), HIDDEN), (HIDDEN, 1)),  # for allies
-    (len(_OWN), 1),  # the pull of the front
-)
+HIDDEN = 4
+# The inputs, each with a usual value and a scale that bring it to about -1 to 1.
+_OWN = {"present": (0.0, 1.0), "health": (0.5, 2.0), "reload": (0.25, 2.0)}
+_ENEMY = {
+    "reach": (0.6, 3.0),
+    "health": (0.5, 4.0),
+    "in_range": (0.5, 2.0),
+    "is_target": (0.0, 1.0),
+    "aims_at_me": (0.0, 1.0),
+}
+_INPUTS, _OUTPUTS = len(_OWN) + len(_ENEMY), 3
+_SHAPES = ((_INPUTS, HIDDEN), (HIDDEN, _OUTPUTS), (_INPUTS, _OUTPUTS), (len(_OWN), 1))
 _ENDS = np.cumsum([rows * columns for rows, columns in _SHAPES])
 SIZE = int(_ENDS[-1])
+
+_FRONT = [OWN.index("front_dx"), OWN.index("front_dy")]
+_OFFSET = [ENEMY.index("dx"), ENEMY.index("dy")]
+_WAYS = DIRECTIONS[::HEADING_STEP].T.astype(np.float32)
 
 
 def choose(
@@ -32,23 +36,29 @@ def choose(
 ) -> np.ndarray:
     """An action for each agent. With (..., SIZE) weights, observations are (..., agents, size)."""
     parts = np.split(np.asarray(weights, np.float32), _ENDS[:-1], axis=-1)
-    layers = [p.reshape(*p.shape[:-1], *shape) for p, shape in zip(parts, _SHAPES, strict=True)]
-    whole, allies, enemies = senses.split(observations)
-    own = whole[..., _OWN]
-    on_enemies = _each_neighbour(own, enemies[..., _ENEMY], *layers[0:3])
-    on_allies = _each_neighbour(own, allies[..., _ALLY], *layers[3:6])
-    wish = (own @ layers[6]) * whole[..., _FRONT]
-    wish += np.einsum("...k,...kd->...d", on_enemies[..., 1], enemies[..., _OFFSET])
-    wish += np.einsum("...k,...kd->...d", on_allies[..., 0], allies[..., _OFFSET])
-    scores = np.full(masks.shape, -1e9, np.float32)
-    scores[..., MOVE:ATTACK], scores[..., ATTACK:] = wish @ _WAYS, 1 + on_enemies[..., 0]
-    return np.where(masks, scores, -np.inf).argmax(axis=-1)
+    inward, outward, direct, forward = (
+        part.reshape(*part.shape[:-1], *shape) for part, shape in zip(parts, _SHAPES, strict=True)
+    )
+    own, _, enemies = senses.split(observations)
+    *lead, agents, slots, _ = enemies.shape
+    mine, theirs = _inputs(own, OWN, _OWN), _inputs(enemies, ENEMY, _ENEMY)
+    pairs = np.concatenate(
+        [np.repeat(mine, slots, axis=-2), theirs.reshape(*lead, agents * slots, len(_ENEMY))],
+        axis=-1,
+    )
+    outputs = np.tanh(pairs @ inward) @ outward + pairs @ direct
+    target, walk, pull = np.moveaxis(outputs.reshape(*lead, agents, slots, _OUTPUTS), -1, 0)
+
+    allowed = masks[..., ATTACK:] > 0
+    way = (mine @ forward) * own[..., _FRONT]
+    way += np.einsum("...k,...kd->...d", pull, enemies[..., _OFFSET])
+    walks = ((walk * allowed).sum(axis=-1) >= 0) & (masks[..., MOVE] > 0)
+    attack = (ATTACK + np.where(allowed, target, -np.inf).argmax(axis=-1)) * allowed[..., 0]
+    return np.where(walks, MOVE + (way @ _WAYS).argmax(axis=-1), attack)
 
 
-def _each_neighbour(
-    own: np.ndarray, others: np.ndarray, by_own: np.ndarray, by_other: np.ndarray, out: np.ndarray
+def _inputs(
+    features: np.ndarray, names: tuple[str, ...], wanted: dict[str, tuple[float, float]]
 ) -> np.ndarray:
-    *lead, agents, slots, features = others.shape
-    hidden = others.reshape(*lead, agents * slots, features) @ by_other
-    hidden += np.repeat(own @ by_own, slots, axis=-2)
-    return (np.tanh(hidden) @ out).reshape(*lead, agents, slots, out.shape[-1])
+    usual, scale = np.array(list(wanted.values()), np.float32).T
+    return (features[..., [names.index(name) for name in wanted]] - usual) * scale

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from fogline.base.kernel import inner, kernel, leaf
-from fogline.bots.env.senses import ALLY, ATTACK, ENEMY, LENGTH, MOVE, OWN, SPEED, STOP
+from fogline.bots.env.senses import ALLY, ATTACK, BESIDE, ENEMY, LENGTH, MOVE, OWN, SPEED, STOP
 from fogline.game.sorting import fill, indices, order_by, wide_integers
 from fogline.game.view import NOBODY
 
@@ -36,16 +36,17 @@ def observe(
     optics: tuple[int, int, float, float, float],
     observations: np.ndarray,
     masks: np.ndarray,
-    targets: np.ndarray,
+    known: np.ndarray,
 ) -> None:
     """Fills in blank outputs. `agents` has each row's place in them, or NOBODY.
 
-    `friendly` is indexed by player. `targets` gets the id behind each attack that is allowed.
+    `friendly` is indexed by player. `known` gets the ids in each agent's enemy slots, and then
+    those of the allies `BESIDE` it.
     """
     allies = _survey(rows, friendly, True, optics[0] + 1, tick, types)
     enemies = _survey(rows, friendly, False, optics[1], tick, types)
     scratch = wide_integers(len(rows) + 1), indices(len(rows))
-    _write_all(allies, enemies, agents, types, optics, (observations, masks, targets), scratch)
+    _write_all(allies, enemies, agents, types, optics, (observations, masks, known), scratch)
 
 
 @leaf
@@ -59,7 +60,7 @@ def _write_all(
     scratch: tuple[np.ndarray, np.ndarray],
 ) -> None:
     ally_slots, enemy_slots, horizon, width, height = optics
-    observations, masks, targets = sensed
+    observations, masks, known = sensed
     friends, foes, near, limit = allies[0], enemies[0], scratch[1], int(horizon * 4.0)
     front_x, front_y = _middle(foes) if len(foes) else (width / 2, height / 2)
     for me in friends:
@@ -79,13 +80,15 @@ def _write_all(
             other, at = friends[_U(near[k])], _OWN + (k - 1) * _ALLY
             _write_neighbour(out, at, me, other)
             out[_U(at + 8)] = other.reload
+            if k <= BESIDE:
+                known[agent, enemy_slots + k - 1] = other.id
 
         for k in range(_nearest(enemies, me, limit, enemy_slots, scratch)):
             other, at = foes[_U(near[k])], _OWN + ally_slots * _ALLY + k * _ENEMY
             reach = _write_neighbour(out, at, me, other)
             out[_U(at + 8)] = kind.armed & (kind.min_range <= reach) & (reach <= kind.max_range)
             out[_U(at + 9)], out[_U(at + 10)] = me.target == other.id, other.target == me.id
-            masks[agent, ATTACK + k], targets[agent, k] = kind.armed, other.id
+            masks[agent, ATTACK + k], known[agent, k] = kind.armed, other.id
 
 
 @leaf

@@ -24,8 +24,8 @@ class PolicyBot(Bot):
         raise NotImplementedError(f"{type(self).__name__} must define policy")
 
     def on_start(self) -> None:
-        """Compiles the kernels now, while the bot has time to spare."""
-        Squad(self.view, np.zeros(0, int), self.senses).orders(np.zeros(0, int))
+        """Compiles the kernel now, while the bot has time to spare."""
+        Squad(self.view, np.zeros(0, int), self.senses)
 
     def on_tick(self, view: View) -> None:
         if view.tick % self.senses.ticks:

@@ -11,6 +11,7 @@ from fogline.game.briefing import Briefing
 
 LENGTH = 100.0  # observations give lengths in hundreds of units
 SPEED = 10.0  # and speeds in tens of units a tick
+BESIDE = 4  # of the allies that an agent observes, how many it walks round to attack
 MAX_SLOTS = 256
 MAX_STEP_TICKS = 1000
 

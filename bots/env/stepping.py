@@ -13,7 +13,6 @@ from fogline.bots.env.observe import observe
 from fogline.bots.env.senses import ATTACK, MOVE, STOP
 from fogline.game.combat import bury, fight
 from fogline.game.commands import DIRECTIONS
-from fogline.game.geometry import to_quarter
 from fogline.game.ground import Ground
 from fogline.game.limits import MAX_PLAYERS
 from fogline.game.motion import move_units
@@ -51,17 +50,17 @@ def step_battles(
 ) -> None:
     """With 0 `ticks` it only observes. A battle that ends gives way to `next_up`, if there is any.
 
-    `now` holds each battle's units, dice key, clock and targets. `out` gets observations, masks,
-    the hit points that each unit lost, and each clock as it stood before any restart.
+    `now` holds each battle's units, dice key, clock, and the ids that its agents know. `out` gets
+    observations, masks, each unit's lost hit points, and each clock as it was before any restart.
     """
-    battles, keys, clocks, targets = now
+    battles, keys, clocks, known = now
     observations, masks, lost, endings = out
     for b in range(len(battles)):
         units, clock = battles[b], clocks[b]
         if ticks and not (clock.terminated or clock.truncated):
             for slot in range(len(units)):
                 lost[b, slot] = units[slot].hp
-                _obey(units, slot, actions[b, slot], targets[b, slot], types)
+                _obey(units, slot, actions[b, slot], known[b, slot], types)
             _advance(units, keys[b], clock, ticks, types, ground)
             clock.truncated = clock.steps >= max_steps and not clock.terminated
             for slot in range(len(units)):
@@ -74,12 +73,12 @@ def step_battles(
             clock.tick = clock.steps = clock.winner = 0
             clock.terminated = clock.truncated = False
         look(units, types)
-        sensed = (observations[b], masks[b], targets[b])
+        sensed = (observations[b], masks[b], known[b])
         _observe_teams(units, clock.tick, types, friendly, optics, sensed)
 
 
 @leaf
-def _obey(units: np.ndarray, slot: int, action: int, aims: np.ndarray, types: np.ndarray) -> None:
+def _obey(units: np.ndarray, slot: int, action: int, known: np.ndarray, types: np.ndarray) -> None:
     """An action that the mask forbids does nothing, as the world would refuse its order."""
     unit = units[slot]
     kind = types[unit.type]
@@ -94,13 +93,9 @@ def _obey(units: np.ndarray, slot: int, action: int, aims: np.ndarray, types: np
             DIRECTIONS[heading, 0],
             DIRECTIONS[heading, 1],
         )
-    elif action >= ATTACK and kind.armed and aims[action - ATTACK] != NOBODY:
-        unit.target = aims[action - ATTACK]
-        other = units[unit.target]
-        x, y, radius = to_quarter(unit.x), to_quarter(unit.y), types[other.type].radius
-        moves, unit.goal_x, unit.goal_y = firing_spot(
-            x, y, kind, to_quarter(other.x), to_quarter(other.y), radius
-        )
+    elif action >= ATTACK and kind.armed and known[action - ATTACK] != NOBODY:
+        unit.target = known[action - ATTACK]
+        moves, unit.goal_x, unit.goal_y = firing_spot(units, slot, unit.target, known, types)
         unit.mode = MOVING if moves else STILL
 
 
@@ -181,13 +176,13 @@ def _observe_teams(
     sensed: tuple[np.ndarray, np.ndarray, np.ndarray],
 ) -> None:
     """Makes each team's rows as its View would have them, but with slots for ids."""
-    observations, masks, targets = sensed
+    observations, masks, known = sensed
     slots, ids, teams = indices(len(units) + 1), indices(len(units)), 0
     for slot in range(len(units)):
         ids[slot] = slot
         teams |= team_bit(units[slot].team) * units[slot].alive
-        for k in range(targets.shape[1]):
-            targets[slot, k] = NOBODY
+        for k in range(known.shape[1]):
+            known[slot, k] = NOBODY
     for team in range(1, MAX_PLAYERS + 1):
         if teams & team_bit(team):
             count = 0
@@ -196,4 +191,4 @@ def _observe_teams(
                 count += units[slot].alive & (units[slot].seen_by & team_bit(team) != 0)
             rows = np.zeros(count, ROW)
             describe(units, team_bit(team), ids, slots[:count], rows)
-            observe(rows, friendly[team], slots, tick, types, optics, observations, masks, targets)
+            observe(rows, friendly[team], slots, tick, types, optics, observations, masks, known)

@@ -20,15 +20,15 @@ from fogline.bots.env.senses import Senses, check_count
 from fogline.game.seeds import derive
 
 BATTLE = "10v10"
-GENERATIONS = 80
+GENERATIONS = 100
 SENSES = Senses()
 _PAIRS = 24
-_BATTLES = 6  # for each candidate
-_TRIAL_BATTLES = 96  # that measure a generation for the curve, and teach it nothing
-_STEPS = 100
+_BATTLES = 8  # for each candidate
+_TRIAL_BATTLES = 64  # that measure a generation for the curve, and teach it nothing
+_STEPS = 80
 _STALLING = 2.0  # the price of running out the clock; with none, it learns only to flee
-_NOISE = 0.2
-_RATE = 0.3
+_NOISE = 0.3
+_RATE = 1.0
 
 _BOT = '''"""A policy that was trained on the battle {battle}."""
 
@@ -73,7 +73,8 @@ def train(
             changes = random.normal(size=(_PAIRS, network.SIZE))
             changes = np.concatenate([changes, -changes])
             seeds = [derive(seed, "lesson", number, k) for k in range(_BATTLES)]
-            rewards, _ = play(school, weights + _NOISE * changes, seeds)
+            rewards, wins = play(school, weights + _NOISE * changes, seeds)
+            rewards -= 2 * wins  # the margin of a battle says more than who won it
             ranks = rewards.mean(axis=1).argsort(kind="stable").argsort() / (len(changes) - 1) - 0.5
             rate = _RATE * min(1.0, 2.0 * (1 - (number - 1) / generations))  # settles at the end
             weights = weights + rate * (ranks @ changes) / (len(changes) * _NOISE)

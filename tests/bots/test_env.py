@@ -1,6 +1,7 @@
 """The environments: their standard checks, their truth to the real game, and their secrecy."""
 
 import math
+import pickle
 from dataclasses import replace
 
 import numpy as np
@@ -19,12 +20,14 @@ from fogline.bots.env import (
     nearest_policy,
     parallel_env,
 )
+from fogline.bots.env.actions import firing_spot
 from fogline.bots.env.battles import load_battle
 from fogline.bots.env.squad import Squad
 from fogline.game.briefing import Seat, free_for_all
 from fogline.game.deploy import check_placements
 from fogline.game.map import Map, Obstacle
 from fogline.game.match import Match
+from fogline.game.orders import Kind, Order
 from fogline.game.rules import Rules, UnitType
 from fogline.game.scenario import Placement, Scenario
 from tests.support import CASES
@@ -80,13 +83,31 @@ def test_named_battles_are_legal_and_even(name):
     assert not np.array_equal(spots, battle.positions(2))
 
 
+def without_pilot(squad, view, actions):
+    """The squad's orders, with each attack as the world's orders that a batch gives for it."""
+    find, types = view.units.find, view.briefing.rules.table
+    rows, types = view.rows.view(np.recarray), types.view(np.recarray)
+    for order in squad.orders(actions):
+        if order.kind != Kind.ATTACK:
+            yield order
+            continue
+        attackers = np.take_along_axis(squad.masks, actions[:, None], 1)[:, 0] & (actions >= ATTACK)
+        known = find(squad.known[attackers > 0])
+        each = zip(find(order.units), find(order.target), known, strict=True)
+        spots = np.array([firing_spot(rows, *attack, types) for attack in each])
+        moving = spots[:, 0] > 0
+        yield Order("stop", order.units)
+        yield Order("move", order.units[moving], to=spots[moving, 1:])
+        yield Order("fire", order.units, target=order.target)
+
+
 TEAMS = (Seat(1, 1), Seat(2, 3), Seat(3, 1), Seat(4, 8))
 
 
 @pytest.mark.parametrize(
     "battle",
-    ["mixed", "100v100", scattered(1, 40), scattered(2, 60, TEAMS), scattered(3, 400, cells=40)],
-    ids=["mixed", "100v100", "two", "teams", "many"],
+    ["mixed", "27v30", scattered(1, 40), scattered(2, 60, TEAMS), scattered(3, 400, cells=40)],
+    ids=["mixed", "27v30", "two", "teams", "many"],
 )
 def test_a_batch_plays_and_observes_exactly_as_a_match_and_its_views(battle):
     env, random = BatchEnv(battle, 2, auto_reset=False), np.random.default_rng(0)
@@ -101,7 +122,7 @@ def test_a_batch_plays_and_observes_exactly_as_a_match_and_its_views(battle):
             squad, mine = Squad(match.view(player), own, env.senses), env.players == player
             assert np.array_equal(squad.observations, step.observations[1, mine])
             assert np.array_equal(squad.masks, step.masks[1, mine])
-            for order in squad.orders(actions[1, mine]):
+            for order in without_pilot(squad, match.view(player), actions[1, mine]):
                 match.give(player, order)
         step = env.step(actions)
         for _ in range(env.senses.ticks):
@@ -227,6 +248,27 @@ def test_a_battle_that_ends_starts_anew_and_battles_do_not_touch():
             fresh = BatchEnv("3v3", 1).reset(one.scenario().seed)
             assert np.array_equal(alone.observations, fresh.observations)
     assert endings >= 3
+
+
+def test_attackers_do_not_jam_and_neither_side_is_favoured():
+    env = BatchEnv("10v10", 100, max_steps=100, auto_reset=False)
+    step = env.reset(1)
+    for _ in range(100):
+        step = env.step(nearest_policy(step.observations, step.masks))
+    assert step.terminated.all()
+    assert min(np.bincount(step.winner)[1:]) > 30
+
+
+def test_an_environment_can_be_pickled_in_play_and_made_turn_based():
+    from pettingzoo.utils import parallel_to_aec
+
+    env = parallel_env("3v3")
+    env.reset(seed=1)
+    twin, actions = pickle.loads(pickle.dumps(env)), dict.fromkeys(env.agents, ATTACK)
+    for _ in range(10):
+        assert env.step(actions)[1] == twin.step(actions)[1]
+    assert np.array_equal(env.state(), twin.state())
+    pettingzoo_tests.api_test(parallel_to_aec(env), num_cycles=50)
 
 
 def test_a_side_fights_a_built_in_bot():

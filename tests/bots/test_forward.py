@@ -20,7 +20,7 @@ RULES = Rules("test", (GUN,), replicate_ticks=30, start_funds=9, income=2, captu
 FIELD = Map(
     (800.0, 400.0),
     (Obstacle((400.0, 0.0), (400.0, 90.0), 10.0),),
-    points=(Point("A", (100.0, 100.0)),),
+    points=(Point("A", (100.0, 300.0)),),
 )
 
 
@@ -35,16 +35,17 @@ def test_it_foresees_a_fight_a_birth_a_capture_and_queued_orders():
     match.give(1, Order("replicate", parent))
     match.give(1, Order("go", walker, to=(300, 300)))
     match.give(1, Order("go", walker, to=(300, 200), queue=True))
-    for _ in range(10):
+    for _ in range(8):  # the enemy has just fired, so the View tells when it can again
         match.step()
     model = ForwardModel(match.view(1))
-    assert model.tick == 10
+    assert model.tick == 8
     assert np.array_equal(model.view().units.id, match.view(1).units.id)
     model.step(150)
     for _ in range(150):
         match.step()
     real, foreseen = match.view(1), model.view()
     assert real.units.id.tolist() == foreseen.units.id.tolist() == [parent, walker, 4]
+    assert real.point_owners.tolist() == [1]
     assert np.allclose(real.units.position, foreseen.units.position, atol=4)
     assert (real.funds, real.point_owners.tolist()) == (
         foreseen.funds,
@@ -76,7 +77,7 @@ def test_it_holds_nothing_hidden_but_what_is_guessed():
     model = ForwardModel(view, [memory.ghosts, Guess(2, "GUN", (500, 300), hp=7)])
     assert model.guessed.tolist() == [1, 2]
     assert model.truth().units.hp.tolist() == [60, 60, 7]
-    assert len(model.view().enemies) == 0
+    assert model.view().enemies.id.tolist() == [1]  # the ghost stands where it was last seen
     model.give(Order("move", 2, to=(520, 300)))
     model.step(5)
     assert model.truth().units.x[2] == 520

@@ -248,6 +248,27 @@ def test_a_stuck_bot_does_not_outlive_the_command(tmp_path, yard, how):
     wait_until(lambda: has_ended(int(note.read_text())))
 
 
+@pytest.mark.skipif(os.name != "posix", reason="it needs signals")
+def test_a_suspended_command_does_not_spend_its_bots_time(tmp_path, yard):
+    spec = exec_bot(
+        tmp_path,
+        """
+        import signal
+        for line in sys.stdin:
+            if '"tick":5,' in line:
+                time.sleep(0.3)
+                os.kill(os.getppid(), signal.SIGSTOP)
+                time.sleep(4)
+                os.kill(os.getppid(), signal.SIGCONT)
+                time.sleep(0.1)
+            print("{}" * ('"view"' in line))
+        """,
+    )
+    hurried = os.environ | {"FOGLINE_BOT_TIME": "0.35"}
+    done = run_fogline("duel", spec, "nearest", *yard, "--json", env=hurried)
+    assert json.loads(done.stdout)["games"][0]["forfeits"] == {}
+
+
 def test_labels_are_short():
     assert bot_label(str(Path("some", "my bot.py"))) == "my bot"
     assert bot_label("exec:/usr/bin/node 'bots/a.js' --fast") == "node a.js --fast"
