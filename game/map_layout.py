@@ -74,7 +74,7 @@ def _points(
             if chosen:
                 merit -= 2 * abs(own - own[chosen[0]]) + abs(rival - rival[chosen[0]])
             else:
-                merit -= np.maximum(200 - (rival - own), 0)  # leaves room for the rival's twin
+                merit -= 2 * np.maximum(450 - (rival - own), 0)  # leaves room for the rival's
             if merit.max() == -np.inf:
                 return spots
             chosen.append(int(merit.argmax()))

@@ -30,7 +30,7 @@ class Commander(Bot):
         self.intel = Intel(self.briefing, self.matchups)
         self.sites = Sites(self.briefing, self.home, self.enemy_starts)
         self._planner = Planner(style, self.sites, self.intel, self.matchups, self.odds, self.rng)
-        self._scouts = Scouts(style.scouts, self.sites, self.intel, self.rng)
+        self._scouts = Scouts(style, self.sites, self.intel, self.rng)
         self._growth = Growth(self.briefing, style, self.intel, self.matchups, self.rng)
         self._next_look = self._next_plan = 0
         self._sent_to = np.zeros((0, 2))  # these four are by id

@@ -17,6 +17,7 @@ class Easy(Commander):
         army_share=0.2,
         fronts=2,
         greed=0.55,
+        ramp=6000,
         margin=0.8,
         courage=0.0,
         aims=False,

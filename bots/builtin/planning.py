@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from fogline.bots.builtin.hunting import hunt
 from fogline.bots.builtin.intel import Intel, grown, head_counts
 from fogline.bots.builtin.matchups import Matchups
 from fogline.bots.builtin.sites import Sites
@@ -36,7 +37,7 @@ class Planner:
         self._rng = rng
         self._taste = rng.uniform(0.8, 1.25, len(sites.points))  # so that no two games are alike
         self._posts = np.zeros((0, 2))
-        self._quarry = self._rally = sites.at[sites.home]
+        self._rally = sites.at[sites.home]
         self._objective = sites.home
         self.storming = False
 
@@ -51,7 +52,7 @@ class Planner:
         former = self.posts(army)
         self.storming = self._should_storm(view, army)
         if self.storming:
-            self._posts[army.id] = self._hunt(view, army, former)
+            self._posts[army.id] = hunt(view, army, former, self._sites, self._intel)
         else:
             self._posts[army.id] = self._share_out(view, army, former)
 
@@ -65,46 +66,14 @@ class Planner:
             return self.storming or full or not grows or view.tick >= style.storm_after / 4
         if view.tick < style.storm_after:
             return False
-        rivals = view.briefing.team_of[list(set(view.briefing.players) - set(view.out))]
-        allies = view.team if (rivals == view.briefing.team).sum() > 1 else army
-        wanted = style.storm_odds * (0.6 if self.storming else 1)
-        stalled = not rules.score_to_win and (full or self._sites.owned.all())
-        if rules.score_to_win and max(view.scores) > max(
-            0.4 * rules.score_to_win, 2 * view.scores[view.briefing.players.index(view.player)]
-        ):
-            wanted = min(wanted, 1.0 if self.storming else 1.5)  # the score is slipping away
-        odds = self._odds(
-            head_counts(allies).sum(axis=0)[None], self._host(self._intel.total)[None]
-        )
-        return stalled or bool(odds[0] > wanted)
-
-    def _hunt(self, view: View, army: Units, former: np.ndarray) -> np.ndarray:
-        """Makes for the nearest enemy known, a vital one first; with none known, searches."""
-        known, sites = self._intel.known, self._sites
-        centre = army.position.mean(axis=0)
-        decisive = known.vital if view.briefing.rules.table["vital"].any() else np.ones(len(known))
-        unseen = sites.starts[sites.seen_at[sites.starts] < 0]
-        if decisive.any() or (len(known) and not len(unseen)):
-            prey = known[decisive > 0] if decisive.any() else known
-            quarry = prey.position[prey.distance_to(centre).argmin()]
-            if np.hypot(*(quarry - self._quarry)) > 0.5 * army.sight.min():
-                self._quarry = quarry
-            return self._quarry
-        # A unit that has stopped is as near to its site as it will get.
-        resting = former[(view.order_of(army) == 0) & ~army.replicating]
-        sites.seen_at[(distances(sites.at, resting) == 0).any(axis=1)] = view.tick
-        if len(unseen):
-            return sites.at[unseen[np.hypot(*(sites.at[unseen] - centre).T).argmin()]]
-        parties = min(6, len(army) // 8 + 1)
-        posts = np.empty((len(army), 2))
-        appeal = np.minimum(view.tick - sites.seen_at, 3000.0)
-        for party in range(parties):
-            members = army.id % parties == party
-            if members.any():
-                travel = np.hypot(*(sites.at - army.position[members].mean(axis=0)).T)
-                site = (appeal / (travel + sites.span)).argmax()
-                posts[members], appeal[site] = sites.at[site], -1
-        return posts
+        if not rules.score_to_win and (full or self._sites.owned.all()):
+            return True
+        wanted = style.storm_odds
+        score = view.scores[view.briefing.players.index(view.player)]
+        if max(view.scores) > max(0.4 * rules.score_to_win, 2 * score):
+            wanted = min(wanted, 1.5)  # the score is slipping away
+        ours, theirs = head_counts(view.team).sum(axis=0), self._host(self._intel.total)
+        return bool(self._odds(ours[None], theirs[None])[0] > wanted * (1 - 0.4 * self.storming))
 
     def _share_out(self, view: View, army: Units, former: np.ndarray) -> np.ndarray:
         """The slow units stay together as the main body, and fast ones take what is ill guarded."""
@@ -224,7 +193,8 @@ class Planner:
         gain = np.zeros(sites.home + 1)
         if len(sites.points):
             way = np.hypot(*(sites.at[: sites.home] - sites.at[sites.home]).T) / self._taste
-            wanted = way.argsort().argsort() < np.ceil(self._style.greed * len(way))
+            greed = self._style.greed * min(1, (view.tick + 1) / self._style.ramp)
+            wanted = way.argsort().argsort() < np.ceil(greed * len(way))
             at_stake = np.where(sites.owned, 1.2 * (danger[:-1] > 0.3 * self._worth.max()), 1.0)
             gain[:-1] = wanted * at_stake * self._taste * (1 + 2 * (view.point_progress > 0))
         core = view.own[view.own.vital]

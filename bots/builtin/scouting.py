@@ -4,14 +4,16 @@ import numpy as np
 
 from fogline.bots.builtin.intel import Intel
 from fogline.bots.builtin.sites import Sites
+from fogline.bots.builtin.style import Style
 from fogline.game.view import Units, View
 
 
 class Scouts:
-    """A scout tours the stalest sites, takes any unguarded point on its way, and never fights."""
+    """A scout tours the stalest sites and never fights. A greedy bot's also takes empty points."""
 
-    def __init__(self, wanted: int, sites: Sites, intel: Intel, rng: np.random.Generator) -> None:
-        self._wanted = wanted
+    def __init__(self, style: Style, sites: Sites, intel: Intel, rng: np.random.Generator) -> None:
+        self._wanted = style.scouts
+        self._takes_points = style.greed >= 1
         self._sites = sites
         self._intel = intel
         self._rng = rng
@@ -55,7 +57,7 @@ class Scouts:
 
     def _done(self, view: View, site: int, scout: Units) -> bool:
         sites = self._sites
-        if site < sites.home:
+        if site < sites.home and self._takes_points:
             stuck = not view.order_of(scout) and not view.point_progress[site]
             return bool(sites.owned[site] or (stuck and not scout.replicating))
         return (

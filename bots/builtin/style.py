@@ -22,6 +22,7 @@ class Style:
 
     fronts: int = 4  # points that it goes for at once
     greed: float = 1.0  # the share of the points that it wants
+    ramp: int = 1  # the ticks in which that wish grows from nothing
     margin: float = 1.2  # the odds that its main body wants, to go for a point
     raid: float = 1.6  # and that a detachment wants
     caution: float = 0.4  # the share of the enemy's hidden army that the main body expects to meet

@@ -7,6 +7,7 @@ import pytest
 
 from fogline.base.errors import InputError
 from fogline.bench.balance import COUNTERS, clash
+from fogline.bots import Bot
 from fogline.bots.builtin.levels import Hard
 from fogline.bots.builtin.matchups import Matchups
 from fogline.bots.loading import builtin_names, check_bot, describe_bot
@@ -19,7 +20,7 @@ from fogline.game.match import Match
 from fogline.game.rules_file import load_rules, rules_from_data
 from fogline.game.scenario import Placement, Scenario
 from fogline.game.scenario_file import load_scenario
-from tests.support import CASES
+from tests.support import CASES, ROOT
 
 SKIRMISH = load_rules("skirmish")
 BOTS = ("easy", "medium", "hard", "rush", "turtle", "wander")
@@ -155,3 +156,32 @@ def test_odd_rules_crash_no_bot(name, capture_ticks):
 def test_bots_can_sit_in_any_scenario(path):
     if "[[units]]" in path.read_text():
         assert play(load_scenario(path), ["hard", "medium"], 70).tick
+
+
+def test_a_beginner_beats_easy():
+    class Beginner(Bot):
+        """Starts late, makes one type from the core alone, and walks about in one crowd."""
+
+        keeps_ghosts = False
+
+        def on_tick(self, view):
+            if view.tick == 500:
+                self.replicate(view.own[view.own.vital], "brawler", repeat=True)
+            wanted = self.points[view.point_owners != view.player]
+            if view.tick > 500 and view.tick % 500 == 400 and len(wanted):
+                army = view.own[view.own.armed]
+                self.assault(army, wanted[self.distances(army, wanted).mean(axis=0).argmin()])
+
+    match = play(standard_scenario(SKIRMISH, load_map("plains"), TWO, 1), [Beginner, "easy"], 5000)
+    assert match.truth().scores[0] > match.truth().scores[1]
+
+
+def test_the_manual_states_the_real_numbers():
+    manual = (ROOT / "docs" / "game.md").read_text(encoding="utf-8")
+    for kind in SKIRMISH.types:
+        cells = [kind.name, kind.cost or "", f"{kind.hp:g}", f"{kind.speed:g}", f"{kind.sight:g}"]
+        if kind.armed:
+            spans = ((kind.min_range, kind.max_range), kind.damage)
+            cells += [f"{low:g} to {high:g}" for low, high in spans]
+            cells += [kind.cooldown, f"{kind.falloff:.0%}"]
+        assert " | ".join(map(str, cells)).replace("  ", " ") in manual
