@@ -11,10 +11,10 @@ import typer
 
 import fogline
 from fogline.base.errors import FoglineError, InputError
-from fogline.cli import bench, bots, duel, lab, network, replay, sandbox, simulate, window
+from fogline.cli import bench, bots, duel, join, lab, network, replay, sandbox, simulate, window
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for _module in (window, sandbox, replay, network, duel, bots, simulate, lab, bench):
+for _module in (window, sandbox, replay, network, join, duel, bots, simulate, lab, bench):
     _module.register(app)
 
 

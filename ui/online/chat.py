@@ -1,0 +1,117 @@
+"""Chat: a panel in the lobby, and fading lines over a match. It is all drawn as plain text."""
+
+import pygame
+
+from fogline.net import messages as m
+from fogline.net.guards import CHAT_LENGTH
+from fogline.ui import lettering, theme
+from fogline.ui.box import Box
+from fogline.ui.online.visit import Visit
+from fogline.ui.text_field import TextField
+from fogline.ui.widgets import Ui
+
+_STEP = 20  # from one line to the next
+_SHOWN_SECONDS = 12.0
+_Row = tuple[str, theme.Color, str, theme.Color]  # the speaker, on a first row only; the words
+
+
+def _rows(ui: Ui, visit: Visit, chat: m.Chat, width: float) -> list[_Row]:
+    """The words hang to the right of the speaker, so that none can pass for another's line."""
+    room, speaker = visit.client.room, chat.name + " (team)" * chat.team if chat.name else ""
+    seats = room.seats if room else ()
+    player = next((seat.player for seat in seats if seat.name == chat.name), 0)
+    color = theme.player_color(player) if player else theme.ACCENT
+    rest = width - _indent(ui, speaker, width)
+    lines = lettering.wrap(chat.text, "body", ui.scale, int(rest * ui.scale) - 2)
+    ink = theme.TEXT if chat.name else theme.DIM
+    return [(speaker, color, line, ink) for line in lines]
+
+
+def _indent(ui: Ui, speaker: str, width: float) -> float:
+    return min(ui.measure(speaker, "bold"), width / 2) + 8 if speaker else 0
+
+
+def _draw_last(ui: Ui, box: Box, visit: Visit, chats: list[m.Chat], skip: int = 0) -> int:
+    """Fills `box` upwards, leaving out the last `skip` rows. Returns the rows left above it."""
+    rows: list[tuple[bool, _Row]] = []
+    room = int(box.h // _STEP)
+    for chat in reversed(chats):
+        rows += reversed([(not n, row) for n, row in enumerate(_rows(ui, visit, chat, box.w))])
+        if len(rows) > skip + room:
+            break
+    for first, (speaker, color, words, ink) in rows[skip : skip + room]:
+        line = box.cut_bottom(_STEP)
+        cell = line.cut_left(_indent(ui, speaker, box.w))
+        ui.text(speaker * first, cell, "bold", color)
+        ui.text(words, line, color=ink)
+    return len(rows) - skip - room
+
+
+class ChatPanel:
+    def __init__(self, visit: Visit) -> None:
+        self.visit = visit
+        self.field = TextField(visit.app, "", "Say something", CHAT_LENGTH, self._say)
+        self._back = 0  # rows by which it is scrolled
+
+    def _say(self) -> None:
+        if text := self.field.text.strip():
+            self.visit.client.say(text)
+        self.field.text, self._back = "", 0
+
+    def _scroll(self, turn: float) -> None:
+        self._back = max(0, self._back + round(2 * turn))
+
+    def draw(self, ui: Ui, box: Box) -> None:
+        ui.field(box.cut_bottom(32, 6), self.field)
+        ui.plate(box, theme.PANEL, theme.LINE)
+        ui.spot(box, "chat", on_wheel=self._scroll)
+        chats = [said.chat for said in self.visit.chat]
+        above = _draw_last(ui, box.inset(10, 5), self.visit, chats, self._back)
+        self._back = max(0, self._back + min(above, 0))
+
+
+class MatchChat(TextField):
+    """It has the keyboard only from the chat key until the line is sent or dropped."""
+
+    def __init__(self, visit: Visit, spectator: bool) -> None:
+        super().__init__(visit.app, "", "Chat", CHAT_LENGTH, self._say)
+        self.visit, self.team = visit, False
+        self._spectator = spectator
+        self._since = visit.app.ui.time
+
+    def open(self, team: bool = False) -> None:
+        self.team = team
+        self.focus()
+
+    def handle(self, event: pygame.Event) -> bool:
+        if event.type == pygame.KEYDOWN and event.key == pygame.K_TAB:
+            self.team = not self.team
+            return True
+        return super().handle(event)
+
+    def _say(self) -> None:
+        if text := self.text.strip():
+            self.visit.client.say(text, self.team and not self._spectator)
+        self.text = ""
+        self.blur()
+
+    def draw_over(self, ui: Ui, field: Box) -> None:
+        box = field.inset(8, 8).cut_left(440)
+        box.cut_bottom(36)  # the match's own complaints go there
+        entry = box.cut_bottom(30, 4)
+        since = -1.0 if self.focused else max(self._since, ui.time - _SHOWN_SECONDS)
+        chats = [said.chat for said in self.visit.chat if said.at >= since][-8:]
+        rows = [row for chat in chats for row in _rows(ui, self.visit, chat, box.w - 16)][-8:]
+        if rows:
+            log = box.cut_bottom(len(rows) * _STEP + 9)
+            ui.shade(log, 0.3)
+            _draw_last(ui, log.inset(8, 4), self.visit, chats)
+        if self.focused:
+            room = self.visit.client.room
+            apart = self._spectator and room is not None and room.state == "playing"
+            to = "Spectators" if apart else "Team" if self.team and not self._spectator else "All"
+            cell = entry.cut_left(96, 4)
+            ui.plate(cell, theme.RAISED, theme.LINE)
+            ui.text(to, cell.inset(8, 0), "bold", theme.ACCENT)
+            ui.text("" if self._spectator else "Tab", cell.inset(8, 0), "small", theme.DIM, "right")
+            ui.field(entry, self)

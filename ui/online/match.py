@@ -1,0 +1,218 @@
+"""A match on a server, for a player or a spectator: chat, team pings, and a line that breaks."""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+import pygame
+
+from fogline.game.briefing import Result
+from fogline.game.orders import Order
+from fogline.game.view import View
+from fogline.net import messages as m
+from fogline.ui import theme
+from fogline.ui.app import Screen
+from fogline.ui.box import Box
+from fogline.ui.dialogs import Confirm
+from fogline.ui.field import strokes
+from fogline.ui.field.viewport import Viewport
+from fogline.ui.online.chat import MatchChat
+from fogline.ui.online.visit import Showing, Visit
+from fogline.ui.online.wording import ping_color, ping_text, rating_text, span
+from fogline.ui.play.screen import MatchScreen
+from fogline.ui.scoreboard import BAR_HEIGHT, draw_banner
+from fogline.ui.spots import Callback
+from fogline.ui.watch.screen import WatchScreen
+from fogline.ui.watch.source import Moment
+from fogline.ui.widgets import Ui
+
+_MARK_SECONDS = 4.0
+Entries = list[tuple[str, Callback]]
+
+
+class _Seat:
+    """The match screen's `Connection`."""
+
+    def __init__(self, visit: Visit, showing: Showing) -> None:
+        self._client, self._showing = visit.client, showing
+
+    def poll(self) -> list[View | Result]:
+        return self._showing.take()
+
+    def send(self, order: Order) -> None:
+        self._client.order(order)
+
+    def resign(self) -> None:
+        self._client.resign()
+
+    def close(self) -> None:
+        """The lobby goes on using the client."""
+
+
+class _Gallery:
+    """The watch screen's `Source`."""
+
+    live = True
+
+    def __init__(self, showing: Showing) -> None:
+        self.briefing, self._showing = showing.briefing, showing
+        self.result: Result | None = None
+
+    def poll(self, ticks: int) -> Sequence[Moment]:
+        arrived = self._showing.take()
+        self.result = next((item for item in arrived if isinstance(item, Result)), self.result)
+        return [Moment({item.player: item}) for item in arrived if isinstance(item, View)]
+
+    def close(self) -> None:
+        """The lobby goes on using the client."""
+
+
+class _Company:
+    """What both screens add to a match."""
+
+    def __init__(self, screen: Screen, visit: Visit, showing: Showing) -> None:
+        self.screen, self.visit, self.showing = screen, visit, showing
+        self.chat = MatchChat(visit, spectator=not showing.briefing.player)
+
+    def goes_on(self) -> bool:
+        """Takes the server's news, and closes the screen if its match has been taken away."""
+        self.visit.update()
+        if self.visit.showing is not self.showing:
+            self.screen.app.remove(self.screen)
+        return self.visit.showing is self.showing
+
+    def handle(self, event: pygame.Event) -> bool:
+        app = self.screen.app
+        if wanted := app.action(event, "play") == "chat":
+            self.chat.open(team=app.shift)
+        return wanted
+
+    def with_exit(self, entries: Entries, leave: Callback) -> Entries:
+        """A finished match is left for its room, and an unfinished one with its room."""
+        back = partial(self.screen.app.remove, self.screen)
+        last = ("Back to the room", back) if self.showing.over else ("Leave", leave)
+        return [*(entry for entry in entries if entry[0] != "Leave"), last]
+
+    def draw(self, ui: Ui, field: Box, waiting: str) -> None:
+        visit, room = self.visit, self.visit.client.room
+        seats = room.seats if room and room.state == "playing" else ()
+        away = ", ".join(seat.name for seat in seats if seat.name and not seat.online)
+        if self.showing.over:
+            pass
+        elif not visit.online:
+            draw_banner(ui, field, "Connection lost: rejoining", theme.DANGER)
+        elif waiting:
+            draw_banner(ui, field, waiting)
+        elif away:
+            draw_banner(ui, field, f"Seat held for {away}"[:60], theme.WARN)
+        row = ui.box.inset(8, 0).cut_top(BAR_HEIGHT).inset(0, 8)
+        row.cut_right(74)  # the menu's and the help's buttons
+        key = visit.app.key_label("chat")
+        ui.button(row.cut_right(56, 8), "Chat", self.chat.open, f"{key}; with Shift, to your team")
+        ping, cell = visit.client.ping if visit.online else None, row.cut_right(70)
+        ui.spot(cell, "ping", tip="Your ping: the time to the server and back")
+        ui.text(ping_text(ping), cell, "mono", ping_color(ping), "right")
+        self.chat.draw_over(ui, field)
+
+
+class OnlineMatch(MatchScreen):
+    def __init__(self, visit: Visit, showing: Showing) -> None:
+        rematch = partial(visit.client.send, m.Ready())
+        super().__init__(visit.app, _Seat(visit, showing), showing.briefing, rematch=rematch)
+        self.visit, self.showing = visit, showing
+        self.company = _Company(self, visit, showing)
+        self.marks: list[tuple[m.Marked, float]] = []  # with the scene's time at which each came
+        self.overlays.append(self._draw_marks)
+
+    def handle(self, event: pygame.Event) -> bool:
+        return self.company.handle(event) or super().handle(event)
+
+    def act(self, action: str) -> bool:
+        if action != "ping":
+            return super().act(action)
+        pointer = self.app.pointer
+        if (viewport := self.panes.at(pointer)) and not self.showing.over:
+            x, y = np.clip(viewport.world_at(pointer), 0, self.scene.briefing.map.size)
+            self.visit.client.mark((x, y))
+        return True
+
+    def menu_entries(self) -> Entries:
+        return self.company.with_exit(super().menu_entries(), self._ask_to_leave)
+
+    def _ask_to_leave(self) -> None:
+        text = "You resign this match, and leave its room."
+        self.app.push(Confirm(self.app, "Leave the match?", text, "Leave", self._leave))
+
+    def _leave(self) -> None:
+        self.visit.leave_room()
+        self.app.remove(self)
+
+    def show_result(self) -> None:
+        room, player = self.visit.client.room, self.scene.briefing.player
+        if room and room.last and room.last.match == self.showing.timing.match:
+            for standing in room.last.players[player - 1 : player]:
+                self.end_note = f"Your rating is now {rating_text(standing)}."
+            self.end_note += (
+                "\nLeave goes back to the room, where the replay is." * room.last.replay
+            )
+        super().show_result()
+
+    def update(self, dt: float) -> None:
+        if not self.company.goes_on():
+            return
+        scene = self.scene
+        self.marks = [mark for mark in self.marks if scene.time - mark[1] < _MARK_SECONDS]
+        names = {seat.player: seat.label for seat in scene.briefing.seats}
+        for mark in self.showing.marks:
+            self.marks.append((mark, scene.time))
+            text = f"Ping from {names.get(mark.player, 'your team')}"
+            scene.alert(text, mark.at, theme.player_color(mark.player))
+            self.app.sounds.play("chat")
+        self.showing.marks.clear()
+        super().update(dt)
+
+    def draw(self, ui: Ui) -> None:
+        super().draw(ui)
+        waiting = self.scene.view.tick <= 0 and self.scene.time > 1
+        self.company.draw(ui, self.field_box, "Waiting for the other players" * waiting)
+
+    def _draw_marks(self, viewport: Viewport, canvas: pygame.Surface) -> None:
+        scale = self.app.ui.scale
+        widest = (12 if viewport.small else 44) * scale
+        for mark, born in self.marks:
+            at, color = viewport.camera.to_screen(mark.at), theme.player_color(mark.player)
+            for lead in (0.0, 0.5):
+                closing = 1 - math.fmod(self.scene.time - born + lead, 1)
+                strokes.ring(canvas, color, at, 2 + widest * closing, max(1, round(2 * scale)))
+
+
+class Spectating(WatchScreen):
+    def __init__(self, visit: Visit, showing: Showing) -> None:
+        super().__init__(visit.app, _Gallery(showing))
+        self.visit = visit
+        self.company = _Company(self, visit, showing)
+
+    def handle(self, event: pygame.Event) -> bool:
+        return self.company.handle(event) or super().handle(event)
+
+    def menu_entries(self) -> Entries:
+        return self.company.with_exit(super().menu_entries(), self._leave)
+
+    def _leave(self) -> None:
+        self.visit.leave_room()
+        self.app.remove(self)
+
+    def update(self, dt: float) -> None:
+        if self.company.goes_on():
+            super().update(dt)
+
+    def draw(self, ui: Ui) -> None:
+        super().draw(ui)
+        behind, field = self.company.showing.timing.behind, self.field_box
+        waiting = f"The picture starts {span(behind)} into the match" if behind else "Waiting"
+        self.company.draw(ui, field, "" if self.scenes else waiting)
+        text = f"{span(behind)} behind" if behind else "Live"
+        tag = field.inset(8, 8).cut_top(22).cut_right(ui.measure(text, "caps") + 20)
+        ui.plate(tag, theme.PANEL, theme.LINE)
+        ui.text(text, tag, "caps", theme.DIM, "center")
