@@ -40,12 +40,11 @@ class Rate:
 
 CHAT_RATE = Rate(1, 8)  # lines and team pings
 REQUEST_RATE = Rate(20, 100)  # other messages, but for `fetch`
-HEAVY_RATE = Rate(0.5, 8)  # maps and rules sent whole
+UPLOAD_RATE = Rate(0.5, 32)  # maps and rules sent whole from one address
 FRAME_RATE = Rate(400, 2000)  # frames of any kind, but for the first answer to a lockstep view
 ORDERS_PER_FRAME = 20  # so many orders count as one more frame
 BYTE_RATE = Rate(2**19, 2**22)
 NAME_RATE = Rate(0.1, 256)  # new names from one address
-TICK_RATION = Rate(0.015, 2.0)  # seconds of work for each tick, with a client's own map or rules
 START_RATE = Rate(0.5, 100)  # matches started from one address
 LOGIN_RATE = Rate(1, 64)  # wrong passwords from one address
 

@@ -64,7 +64,6 @@ class Peer:
         self._frames = FrameReader(guards.HELLO_BYTES)
         self._bytes, self._count = Bucket(guards.BYTE_RATE), Bucket(guards.FRAME_RATE)
         self._chat, self._requests = Bucket(guards.CHAT_RATE), Bucket(guards.REQUEST_RATE)
-        self._heavy = Bucket(guards.HEAVY_RATE)
 
     @property
     def congested(self) -> bool:
@@ -173,8 +172,6 @@ class Peer:
                 self.ping = message.ping
                 self.send(m.Pong(message.stamp))
                 return
-            if isinstance(message, m.Configure) and dict in map(type, (message.rules, message.map)):
-                self._spend(self._heavy, 1, now, "maps and rules")
             self._service.handle(self, message, now)
         except InputError as error:
             raise Denied("bad_message", str(error)) from None

@@ -7,22 +7,21 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 
 from fogline.game.deploy import standard_scenario
-from fogline.game.driver import Drawing, Driver, Forfeit
+from fogline.game.driver import Forfeit
 from fogline.game.limits import TICKS_PER_SECOND
 from fogline.game.map_file import load_map
 from fogline.game.match import Match
 from fogline.game.orders import Order
-from fogline.game.seeds import bot_seed
 from fogline.net import guards
 from fogline.net import messages as m
 from fogline.net.feed import Feed
 from fogline.net.guards import Bucket, Denied, Rate
+from fogline.net.house_bots import HouseBots
 from fogline.net.order_frames import Answer
 from fogline.net.peer import Peer
 from fogline.net.plan import Layout, Plan, Report
 from fogline.net.replay.recorder import Recorder
 from fogline.net.shadow import Shadow
-from fogline.net.unhurried import Unhurried, tell_result
 
 log = logging.getLogger("fogline.server")
 
@@ -36,8 +35,8 @@ class _Seat:
     orders: Bucket  # these two count in ticks
     units: Bucket
     answered: int  # the last tick
+    bot: bool  # the server plays it
     feed: Feed | None = None
-    driver: Driver | None = None
     absent_since: float | None = None
     left_in: int = -1  # the tick in which it last dropped
     out: bool = False
@@ -57,26 +56,27 @@ class Referee:
         most_units = max(guards.ORDERED_UNITS_PER_TICK, 4 * match.scenario.rules.unit_cap)
         self._seats = {
             seat.player: _Seat(
-                _allowance(guards.ORDERS_PER_TICK), _allowance(most_units), match.tick - 1
+                _allowance(guards.ORDERS_PER_TICK),
+                _allowance(most_units),
+                match.tick - 1,
+                seat.player in plan.bots,
             )
             for seat in match.scenario.seats
         }
         self._feeds: dict[Peer, Feed] = {}
         self._shadow = Shadow(match, plan.spectator_delay) if plan.spectator_delay else None
-        self._drawings: dict[int, tuple[Drawing, ...]] = {}
         self._first_tick = match.tick
         self._stepped_at = self._step_at = self._shadow_at = 0.0
+        self._stepping = self._replaying = False
+        self._replayed: Match | None = None
+        self._bots = HouseBots(plan, match)
         self._recorder = Recorder(plan.replay, match) if plan.replay else None
-        try:
-            self._seat_bots()
-        except BaseException:
-            self.stop("a bot could not be started")
-            raise
 
     def begin(self, now: float) -> None:
         self._stepped_at = self._step_at = self._shadow_at = now
         for seat in self._seats.values():
             seat.absent_since = now
+        self._hear_bots()
 
     @property
     def done(self) -> bool:
@@ -90,7 +90,7 @@ class Referee:
 
     def admit(self, peer: Peer, player: int, now: float) -> None:
         """Starts a client's stream, for a seat or with 0 for a spectator."""
-        if self.report or peer in self._feeds:
+        if self.report or peer.closed or peer in self._feeds:
             return
         if peer.match:
             peer.match.release(peer, now)
@@ -111,8 +111,6 @@ class Referee:
             peer.match = None
             if seat := self._seats.get(feed.player):
                 seat.feed, seat.absent_since, seat.left_in = None, now, self.match.tick
-            if self._shadow and not self._delayed_feeds():
-                self._shadow.rest()
             self.wake()
 
     def hear(self, peer: Peer, answer: Answer, now: float) -> bool:
@@ -167,24 +165,66 @@ class Referee:
         return min(shadow, self._step_due(), *map(self._forfeit_due, self._seats.values()))
 
     def advance(self, now: float) -> None:
+        self.prepare(now)
+        self.work()
+        self.publish()
+
+    def prepare(self, now: float) -> None:
+        """Decides what `work` is to do."""
+        match = self.match
+        self._stepping = self._replaying = False
         if not self.report:
             for player, seat in self._seats.items():
                 if self._forfeit_due(seat) <= now:
                     log.info("match %s: player %d forfeits by silence", self.plan.id, player)
                     self.resign(player, forfeit=True)
-            if self._step_due() <= now:
-                self._step(now)
-        if self._shadow and self._shadow_at <= now and (feeds := self._delayed_feeds()):
-            self._shadow_at = _next_beat(self._shadow_at, TICK_SECONDS, now)
-            if match := self._shadow.advance():
-                self._show(match, feeds)
+            self._stepping = self._step_due() <= now
+        if self._stepping:
+            on_schedule = match.tick > self._first_tick and self._step_at <= now
+            beat = TICK_SECONDS / self._timing.speed
+            self._step_at = _next_beat(self._step_at if on_schedule else now, beat, now)
+            self._stepped_at = now
+            for player, seat in self._seats.items():
+                while seat.waiting and seat.waiting[0][0] <= match.tick:
+                    match.give(player, seat.waiting.popleft()[1])
+        if self._shadow and not self._delayed_feeds():
+            self._shadow.rest()
+        elif self._shadow and self._shadow_at <= now:
+            self._shadow_at, self._replaying = _next_beat(self._shadow_at, TICK_SECONDS, now), True
+
+    def work(self) -> None:
+        """The costly part, which touches no client.
+
+        It may run on another thread, provided that only `hear` and `release` are called meanwhile.
+        """
+        match = self.match
+        if self._stepping:
+            match.step()
+            if self._recorder:
+                self._recorder.record(match, self._bots.take_drawings())
+            if self._shadow:
+                self._shadow.note()
+            self._bots.ask(match)
+        self._replayed = self._shadow.advance() if self._shadow and self._replaying else None
+
+    def publish(self) -> None:
+        match = self.match
+        if self._stepping:
+            self._show(match, [f for f in self._feeds.values() if f.player or not self._shadow])
+            for player in match.world.out:
+                self._seats[player].out = True
+            self._hear_bots()
+            if match.result:
+                self._conclude(Report(match.result, match.checksum()))
+        if self._replayed:
+            self._show(self._replayed, self._delayed_feeds())
 
     def _step_due(self) -> float:
         if self._timing.paused and not self.match.inputs:  # a resignation ends a paused game too
             return math.inf
         if self.paced:
             return self._step_at
-        remote = [seat for seat in self._seats.values() if not (seat.driver or seat.out)]
+        remote = [seat for seat in self._seats.values() if not (seat.bot or seat.out)]
         if not remote:
             return self._step_at if self.match.tick > self._first_tick else 0.0
         if self.plan.lockstep:
@@ -196,7 +236,7 @@ class Referee:
 
     def _forfeit_due(self, seat: _Seat) -> float:
         plan = self.plan
-        if seat.driver or seat.out:
+        if seat.bot or seat.out:
             return math.inf
         rejoin, turn = plan.rejoin_seconds or math.inf, plan.turn_seconds or math.inf
         due = math.inf if seat.absent_since is None else seat.absent_since + rejoin
@@ -205,28 +245,6 @@ class Referee:
             excused = seat.feed is None or seat.left_in == self.match.tick
             due = min(due, self._stepped_at + turn + (rejoin if excused else 0))
         return due
-
-    def _step(self, now: float) -> None:
-        match, beat = self.match, TICK_SECONDS / self._timing.speed
-        on_schedule = match.tick > self._first_tick and self._step_at <= now
-        self._step_at = _next_beat(self._step_at if on_schedule else now, beat, now)
-        self._stepped_at = now
-        for player, seat in self._seats.items():
-            while seat.waiting and seat.waiting[0][0] <= match.tick:
-                match.give(player, seat.waiting.popleft()[1])
-        match.step()
-        self._show(match, [f for f in self._feeds.values() if f.player or not self._shadow])
-        if self._recorder:
-            self._recorder.record(match, self._drawings)
-            self._drawings = {}
-        if self._shadow:
-            self._shadow.note()
-        for player in match.world.out:
-            self._seats[player].out = True
-        if match.result:
-            self._conclude(Report(match.result, match.checksum()))
-        else:
-            self._ask_bots()
 
     def _show(self, match: Match, feeds: list[Feed]) -> None:
         for feed in feeds:
@@ -239,29 +257,14 @@ class Referee:
                 awaited = self.plan.lockstep and feed.player and not self._seats[feed.player].out
                 feed.offer(view, surely=bool(awaited))
 
-    def _seat_bots(self) -> None:
-        plan, scenario = self.plan, self.match.scenario
-        for player, spec in plan.bots.items():
-            assert plan.make_driver is not None
-            seed = bot_seed(scenario.seed, player)
-            driver = plan.make_driver(spec, scenario.briefing(player), seed)
-            self._seats[player].driver = driver if plan.patient else Unhurried(driver)
-        self._ask_bots()
-
-    def _ask_bots(self) -> None:
-        for player, seat in self._seats.items():
-            if seat.driver is None or seat.out:
-                continue
-            try:
-                turn = seat.driver.act(self.match.view(player))
-            except Forfeit as error:
-                log.warning("match %s: player %d forfeits: %s", self.plan.id, player, error)
-                self.notify(f"{self.plan.bots[player]} forfeits: {error}")
+    def _hear_bots(self) -> None:
+        for player, answer in self._bots.take_answers().items():
+            if isinstance(answer, Forfeit):
+                log.warning("match %s: player %d forfeits: %s", self.plan.id, player, answer)
+                self.notify(f"{self.plan.bots[player]} forfeits: {answer}")
                 self.resign(player, forfeit=True)
-                continue
-            self._queue(seat, self.match.tick, turn.orders)
-            if turn.drawings is not None:
-                self._drawings[player] = turn.drawings
+            else:
+                self._queue(self._seats[player], self.match.tick, answer)
 
     def _queue(self, seat: _Seat, seen: int, orders: Iterable[Order]) -> None:
         """The delay counts from the view that was answered, so a quick line gains nothing."""
@@ -284,11 +287,7 @@ class Referee:
             if recorder.error:
                 log.error("match %s: the replay is cut short: %s", self.plan.id, recorder.error)
                 self.notify(f"The replay could not be saved whole: {recorder.error}")
-        for seat in self._seats.values():
-            if seat.driver:
-                if report.result and not seat.out:
-                    tell_result(seat.driver, report.result)
-                seat.driver.close()
+        self._bots.close(report.result)
 
 
 def _open_match(plan: Plan) -> Match:

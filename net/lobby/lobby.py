@@ -37,6 +37,7 @@ class Lobby:
         self._matches = matches
         self._door = Door(config.password, records)
         self._starts = guards.Buckets(guards.START_RATE)
+        self._uploads = guards.Buckets(guards.UPLOAD_RATE)
         self._members: dict[str, Member] = {}  # by folded name
         self._by_peer: dict[Peer, Member] = {}
         self._rooms: dict[int, Room] = {}
@@ -117,6 +118,7 @@ class Lobby:
             self._refreshed_at = now
             self._door.forget_the_quiet(now)
             self._starts.forget_the_full(now)
+            self._uploads.forget_the_full(now)
             for room in self._rooms.values():
                 if room.state == "open":
                     self._show(room)
@@ -138,7 +140,9 @@ class Lobby:
         match message:
             case m.Leave():
                 self._leave(member, "")
-            case m.Configure():
+            case m.Configure(rules=rules, map=map):
+                if dict in (type(rules), type(map)):
+                    self._charge(self._uploads, member, "maps and rules were sent")
                 room.configure(member, message, self._catalog)
             case m.Sit(player):
                 room.sit(member, player)
@@ -169,11 +173,15 @@ class Lobby:
 
     def _set_ready(self, member: Member, room: Room, ready: bool) -> None:
         member.ready = ready
-        if room.all_ready and (peer := member.peer):
-            if not self._starts[peer.sender].take(peer.heard_at):
-                member.ready = False
-                raise Denied("too_fast", "too many matches were started from your address")
+        if room.all_ready:
+            member.ready = False  # should the start be refused
+            self._charge(self._starts, member, "matches were started")
+            member.ready = True
             self._matches.start(room, self._on_match_change)
+
+    def _charge(self, buckets: guards.Buckets, member: Member, what: str) -> None:
+        if member.peer and not buckets[member.peer.sender].take(member.peer.heard_at):
+            raise Denied("too_fast", f"too many {what} from your address; wait a bit")
 
     def _new_room(self, host: Member, name: str) -> Room:
         if len(self._rooms) >= self._config.max_rooms:

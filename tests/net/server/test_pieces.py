@@ -172,7 +172,7 @@ def test_the_page_has_every_order_column_code_and_limit():
     assert not [word for word in words if f"`{word}`" not in PROTOCOL]
     assert all(f"| {kind.value} | `{kind.label}` |" in PROTOCOL for kind in Kind)
     for name, value in vars(guards).items():
-        if isinstance(value, guards.Rate) and name != "TICK_RATION":
+        if isinstance(value, guards.Rate):
             assert f"{value.per_second:,} a second, {value.burst:,}" in PROTOCOL, name
         elif name.endswith("_BYTES") and name not in ("SKIP_BYTES", "CHUNK_BYTES"):
             assert f"{value:,}" in PROTOCOL, name

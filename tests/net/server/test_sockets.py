@@ -12,6 +12,7 @@ import pytest
 from fogline.bench.proxy import PAPER_DSL, Proxy
 from fogline.bots.loading import make_driver
 from fogline.game.briefing import Briefing, Ending, Result
+from fogline.game.driver import Turn
 from fogline.game.orders import Order
 from fogline.game.view import View
 from fogline.net import courier, guards, identity, live
@@ -179,13 +180,36 @@ def test_one_failing_match_touches_no_other_and_a_stop_finishes_the_replays(tmp_
 
 
 def test_rules_too_heavy_for_a_shared_server_end_their_own_match(tmp_path, connect, monkeypatch):
-    monkeypatch.setattr(live, "TICK_RATION", guards.Rate(0, 1e-9))
+    monkeypatch.setattr(live, "RATION", guards.Rate(0, 1e-9))
     with real_server(tmp_path) as address:
         ann, bob, cy = (connect(address, name) for name in ("Ann", "Bob", "Cy"))
         start(ann, bob)
         cy.send(m.Create(), m.Configure(rules={}), m.Bot(2, "easy"), m.Ready())
         assert "more time" in cy.until(m.Aborted).text
         ann.until(View, lambda view: view.tick > 15)
+
+
+def test_a_tick_that_takes_long_holds_up_no_other_match(tmp_path, connect):
+    stuck, free = threading.Event(), threading.Event()
+
+    class Stuck(Broken):
+        def act(self, view):
+            if view.tick == 3:
+                stuck.set()
+                free.wait(PATIENCE)
+            return Turn()
+
+    with real_server(tmp_path, make_driver=lambda *_: Stuck()) as address:
+        ann, bob, cy = (connect(address, name) for name in ("Ann", "Bob", "Cy"))
+        cy.send(m.Create(), m.Configure(rules={}), m.Bot(2, "easy"), m.Ready())
+        assert stuck.wait(PATIENCE)
+        cy.client.resign()
+        cy.client.say("still here")
+        cy.until(m.Chat)
+        start(ann, bob)
+        ann.until(View, lambda view: view.tick > 5)
+        free.set()
+        assert cy.until(Result) == Result(2, (2,), Ending.RESIGN, 4)
 
 
 def test_a_map_with_no_room_for_the_units_returns_to_the_room(tmp_path, connect):
