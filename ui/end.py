@@ -1,5 +1,7 @@
 """The end of a match: who won and why, the graphs, and a rematch."""
 
+from functools import partial
+
 from fogline.game.briefing import Ending, Result
 from fogline.ui import theme
 from fogline.ui.app import Screen
@@ -29,11 +31,12 @@ class EndScreen(Screen):
         result: Result,
         rematch: Callback | None = None,
         note: str = "",
+        review: Callback | None = None,
     ) -> None:
-        """It lies on `match`, which it closes to leave or to call `rematch`."""
+        """It lies on `match`, which it closes to leave, or before it calls `rematch` or `review`."""
         super().__init__(match.app)
         self.match, self.history, self.result = match, history, result
-        self.rematch, self.note = rematch, note
+        self.rematch, self.note, self.review = rematch, note, review
         lost = history.briefing.player not in (0, *result.winners)
         self.app.sounds.play("lose" if lost else "win")
 
@@ -60,9 +63,15 @@ class EndScreen(Screen):
         self._draw_legend(ui, body.cut_top(20, 10))
         foot = body.cut_bottom(36, 12)
         if self.rematch:
-            ui.button(foot.cut_right(150, 8), "Rematch", self._again, primary=True)
-        ui.button(foot.cut_right(130, 8), "Leave", self._leave, primary=not self.rematch)
-        ui.button(foot.cut_right(150, 12), "See the field", self.back)
+            ui.button(
+                foot.cut_right(130, 8), "Rematch", partial(self._leave, self.rematch), primary=True
+            )
+        ui.button(foot.cut_right(100, 8), "Leave", self._leave, primary=not self.rematch)
+        ui.button(foot.cut_right(120, 8), "See the field", self.back)
+        if self.review:
+            ui.button(
+                foot.cut_right(140, 12), "Watch the replay", partial(self._leave, self.review)
+            )
         ui.paragraph(self.note, foot, "small", theme.DIM)
         measures = self.history.measures[:4]
         rows = body.rows(2, 10) if len(measures) > 2 else [body]
@@ -78,10 +87,7 @@ class EndScreen(Screen):
             ui.fill(row.cut_left(14, 6).centred(14, 3), theme.player_color(seat.player))
             ui.text(seat.label, row.cut_left(width, 16), "small")
 
-    def _leave(self) -> None:
+    def _leave(self, then: Callback | None = None) -> None:
         self.app.remove(self.match)
-
-    def _again(self) -> None:
-        self._leave()
-        if self.rematch:
-            self.rematch()
+        if then:
+            then()

@@ -1,37 +1,60 @@
 """Starts a match that is played or watched, with the window alive while it gets ready."""
 
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from fogline.game.briefing import Briefing
 from fogline.ui.app import App
 from fogline.ui.dialogs import Loading, Progress
 from fogline.ui.pairing import Pairing, Wish
-from fogline.ui.play.local import FIRST_LAUNCH, LocalMatch, Starting
+from fogline.ui.play.local import FIRST_LAUNCH, LocalConnection, LocalMatch, Starting
+from fogline.ui.spots import Callback
 
 if TYPE_CHECKING:
     from fogline.ui.watch.duel import Duel
+
+_TITLE = "Starting the match"
 
 
 def launch(app: App, wish: Wish, pairing: Pairing | None = None) -> None:
     """`pairing` is the wish's, if that has been checked already."""
     again = partial(launch, app, wish)
     if pairing is None:
-        app.push(Loading(app, "Starting the match", lambda _: wish.pairing(), again))
-    elif not wish.watched:
-        app.push(Starting(app, pairing, partial(LocalMatch, rematch=again)))
+        app.push(Loading(app, _TITLE, lambda _: wish.pairing(), again))
+    elif wish.watched:
+        app.push(Loading(app, _TITLE, partial(_prepare, pairing), partial(_watch, app, again)))
     else:
-        # Only a watcher's window may load the World, so these imports wait until there is one.
-        def prepare(progress: Progress) -> "Duel":
-            progress(FIRST_LAUNCH, 0.0)
-            from fogline.game.warm import warm_up
-            from fogline.ui.watch.duel import Duel
+        app.push(Starting(app, pairing, partial(_play, again)))
 
-            warm_up(partial(progress, FIRST_LAUNCH))
-            return Duel(pairing)
 
-        def watch(duel: "Duel") -> None:
-            from fogline.ui.watch.duel import DuelScreen
+def _play(again: Callback, app: App, connection: LocalConnection, briefing: Briefing) -> LocalMatch:
+    screen = LocalMatch(app, connection, briefing, again)
+    screen.review = partial(_review, app, connection.replay)
+    return screen
 
-            app.push(DuelScreen(app, duel, again))
 
-        app.push(Loading(app, "Starting the match", prepare, watch))
+# Only a watcher's window may load the World, so the imports below wait until there is one.
+
+
+def _prepare(pairing: Pairing, progress: Progress) -> "Duel":
+    progress(FIRST_LAUNCH, 0.0)
+    from fogline.game.warm import warm_up
+    from fogline.ui.watch.duel import Duel
+
+    warm_up(partial(progress, FIRST_LAUNCH))
+    return Duel(pairing)
+
+
+def _watch(app: App, again: Callback, duel: "Duel") -> None:
+    from fogline.ui.watch.duel import DuelScreen
+
+    screen = DuelScreen(app, duel, again)
+    screen.review = partial(_review, app, duel.recorder.path)
+    app.push(screen)
+
+
+def _review(app: App, replay: Path) -> None:
+    from fogline.ui.replays import open_replay
+
+    open_replay(app, replay)

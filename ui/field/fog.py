@@ -19,6 +19,7 @@ from fogline.ui.theme import Color
 _OUTER, _STEP = 3.0, 16  # a disc's value starts this many cells outside it, and rises so by a cell
 _LARGEST = 220  # cells of radius; a larger disc is computed in place, not stamped
 _CROWD = 1000
+_MOST_STRETCH = 40
 _EXPLORED_CELLS = 300  # along the field's longer side
 _BLUE, _GREEN = 0, 8
 _MASKS = (0xFF0000, 0xFF00, 0xFF, 0)
@@ -36,7 +37,7 @@ def _depth(radius: float, dx: np.ndarray, dy: np.ndarray, channel: int) -> np.nd
 
 @lru_cache(maxsize=256)
 def _disc(channel: int, key: int) -> pygame.Surface:
-    """The key is the radius in half cells, then two bits that shift it half a cell down or right."""
+    """The key is the radius in half cells, then two bits that shift it by half a cell."""
     radius, phase = (key >> 2) / 2, key & 3
     half = math.ceil(radius + _OUTER) + 1
     along = np.arange(-half, half + 1, dtype=np.float32)
@@ -76,6 +77,13 @@ def _light(grid: pygame.Surface, eyes: np.ndarray, sights: np.ndarray, channel: 
         np.maximum(cells, lit, out=cells)
 
 
+def _between(rows: np.ndarray, at: np.ndarray) -> np.ndarray:
+    """Rows at fractional numbers, each blended from its two neighbours."""
+    below = np.clip(at.astype(int), 0, len(rows) - 2)
+    share = np.clip(at - below, 0, 1)[:, None]
+    return rows[below] * (1 - share) + rows[below + 1] * share
+
+
 class Explored:
     """The ground that a team has ever had in sight."""
 
@@ -92,6 +100,11 @@ class Explored:
         """Copies it to a grid that begins at a place, with cells of some length on the field."""
         first, ratio = corner / self.cell, self.cell / cell
         last = np.subtract(self.grid.size, 1)
+        if ratio > _MOST_STRETCH:  # whole cells would make a picture far larger than the grid
+            xs, ys = (first[n] + np.arange(grid.size[n]) / ratio for n in (0, 1))
+            green = _between(_between(pygame.surfarray.array_green(self.grid), xs).T, ys).T
+            pygame.surfarray.pixels_green(grid)[:] = green
+            return
         low = np.clip(np.floor(first) - 1, 0, last - 1)
         high = np.clip(np.ceil(first + np.divide(grid.size, ratio)) + 1, low + 1, last)
         start, end = np.rint((low - first) * ratio), np.rint((high - first) * ratio)

@@ -35,12 +35,13 @@ class LocalConnection:
         drivers: DriverFactory | None = None,
         snapshot: dict[str, Any] | None = None,
     ) -> None:
+        self.replay = new_replay_path(*(seat.label for seat in pairing.start.seats))
         self.game = LocalGame(
             pairing.start,
             pairing.bots,
             drivers or partial(make_driver, debug=pairing.debug),
             snapshot=snapshot,
-            replay=new_replay_path(*(seat.label for seat in pairing.start.seats)),
+            replay=self.replay,
             patient=pairing.debug,
         )
         self._notify = notify

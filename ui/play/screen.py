@@ -62,6 +62,7 @@ class MatchScreen(Screen):
         self.result: Result | None = None
         self.paused, self.speed = False, 1.0
         self.end_note = ""  # a line for the end screen
+        self.review: Callback | None = None  # opens the replay, from the end screen
         self._reports = Reports(self.scene, app.sounds)
         self._buffer = JitterBuffer()
         self._pace_sent = (False, 1.0)
@@ -166,7 +167,9 @@ class MatchScreen(Screen):
     def show_result(self) -> None:
         if self.result is not None:
             history = self.scene.history
-            self.app.push(EndScreen(self, history, self.result, self.rematch, self.end_note))
+            self.app.push(
+                EndScreen(self, history, self.result, self.rematch, self.end_note, self.review)
+            )
 
     def update(self, dt: float) -> None:
         scene, now = self.scene, self.scene.time + dt

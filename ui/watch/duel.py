@@ -105,7 +105,6 @@ class DuelScreen(WatchScreen):
     def __init__(self, app: App, duel: Duel, rematch: Callback) -> None:
         super().__init__(app, duel, rematch=rematch)
         self.duel, self.debug = duel, self._open_debugger
-        self.end_note = "The match is saved under Replays."
         self._told: set[str] = set()
 
     def update(self, dt: float) -> None:

@@ -36,7 +36,8 @@ class WatchScreen(Screen):
     def __init__(self, app: App, source: Source, *, rematch: Callback | None = None) -> None:
         super().__init__(app)
         self.source, self.rematch = source, rematch
-        self.debug: Callback | None = None
+        self.debug: Callback | None = None  # opens the fog debugger
+        self.review: Callback | None = None  # opens the replay, from the end screen
         self.paused, self.speed = False, 1.0
         self.showing = SIDE_BY_SIDE  # or a player, or 0 for the truth
         self.auto_camera = self.graphs = self.drawings = True
@@ -162,7 +163,9 @@ class WatchScreen(Screen):
         if (result := self.source.result) is not None:
             scene = self.scene
             scene.history.record(scene.view, scene.view.own[:0], now=True)
-            self.app.push(EndScreen(self, scene.history, result, self.rematch, self.end_note))
+            self.app.push(
+                EndScreen(self, scene.history, result, self.rematch, self.end_note, self.review)
+            )
 
     def update(self, dt: float) -> None:
         live, over = self.source.live, self.source.result is not None
