@@ -6,11 +6,12 @@ mask or a clamp.
 """
 
 from collections import defaultdict
+from typing import Any
 
 import numpy as np
 
 from fogline.base.errors import FoglineError
-from fogline.base.kernel import kernel, leaf, outlined
+from fogline.base.kernel import kernel, outlined
 from fogline.game.briefing import Briefing
 from fogline.net.codecs.fields import LAYOUTS, QUARTERS, Layout, layouts_for
 from fogline.net.codecs.parts import Parts
@@ -50,7 +51,14 @@ class _Ledger:
         newest = np.zeros(len(layout.fields), np.int64)  # the last record that entered
         self._strides = strides
         tracked = len(layout.fields) if strides is None else MOVING
-        self._fixed = (places_of(layout), context, layout.most, layout.slots, tracked, newest)
+        self._fixed: tuple[Any, ...] = (
+            places_of(layout),
+            context,
+            layout.most,
+            layout.slots,
+            tracked,
+            newest,
+        )
 
     def advance(self, coder: Coder, new: np.ndarray | None = None) -> None:
         """Writes the `new` records, or reads some."""
@@ -128,7 +136,13 @@ def _code_list(
     coder, had = Coder(registers, odds, data), len(known)
     mark = bits_so_far(coder.registers)
     left, entered = np.empty(had, np.int64), np.empty(len(new), np.int64)
-    leaving, entering = _code_counts(coder, context, tracks, new, places, slots, left, entered)
+    leaving = entering = 0
+    if not registers[READING]:
+        leaving, entering = _compare_keys(tracks, new, places[0], slots, left, entered)
+    leaving, entering = (
+        _code_rare(coder, context, leaving),
+        _code_rare(coder, context + 1, entering),
+    )
     count = had - leaving + entering
     if registers[BROKEN] or leaving < 0 or leaving > had or entering < 0 or count > most:
         registers[BROKEN] = 1
@@ -151,38 +165,35 @@ def _code_list(
     return known, tracks
 
 
-@leaf
-def _code_counts(
-    coder: Coder,
-    context: int,
+@outlined
+def _compare_keys(
     tracks: np.ndarray,
     new: np.ndarray,
-    places: np.ndarray,
+    place: Any,
     slots: int,
     left: np.ndarray,
     entered: np.ndarray,
 ) -> tuple[int, int]:
-    """How many records leave and enter. A writer lists their old places and their keys."""
-    leaving = entering = old = 0
-    if not coder.registers[READING]:
-        key = -1
-        for record in range(len(new)):
-            first = get(new, record, places[0])
-            key = max(first * slots, key + 1)
-            if key >= (first + 1) * slots:
-                coder.registers[BROKEN] = 1
-            while old < len(tracks) and tracks[old].key < key:
-                left[leaving], leaving, old = old, leaving + 1, old + 1
-            if old < len(tracks) and tracks[old].key == key:
-                old += 1
-            else:
-                entered[entering], entering = key, entering + 1
-        for last in range(old, len(tracks)):
-            left[leaving], leaving = last, leaving + 1
-    return _code_rare(coder, context, leaving), _code_rare(coder, context + 1, entering)
+    """Lists and counts the old places that leave and the keys that enter; -1 for a bad order."""
+    leaving = entering = old = record = 0
+    key = -1
+    while record < len(new) or old < len(tracks):
+        first = get(new, record, place) if record < len(new) else 0
+        wanted = max(first * slots, key + 1)
+        if old < len(tracks) and (tracks[old].key < wanted or record == len(new)):
+            left[leaving], leaving, old = old, leaving + 1, old + 1
+            continue
+        if wanted >= (first + 1) * slots:
+            return -1, -1
+        key, record = wanted, record + 1
+        if old < len(tracks) and tracks[old].key == key:
+            old += 1
+        else:
+            entered[entering], entering = key, entering + 1
+    return leaving, entering
 
 
-@leaf
+@outlined
 def _code_keys(
     coder: Coder, context: int, left: np.ndarray, had: int, entered: np.ndarray, end: int
 ) -> None:
@@ -197,7 +208,7 @@ def _code_keys(
                 return
 
 
-@leaf
+@outlined
 def _merge(
     coder: Coder,
     before: np.ndarray,
@@ -271,7 +282,7 @@ def _code_fields(
         tracks[record].changed = tracked < len(places)  # `code_steps` has yet to pass it over
 
 
-@leaf
+@outlined
 def _differing(known: np.ndarray, new: np.ndarray, tracks: np.ndarray, word: int) -> int:
     """The bits of one word that differ in any record that stayed."""
     bits, at = 0, uint64(word)

@@ -28,9 +28,9 @@ _BASES = _SMALL + np.cumsum(1 << _WIDTHS) - (1 << _WIDTHS)
 _SLICE_BITS = 15
 _GUIDE_SHIFT = 8
 
-# A context's row: the symbols until it next learns, and each symbol's count and where its slice
-# starts. The guide, for a reader, is the symbol at each 128th of the way.
-_WAIT, _STARTS = 0, 1
+# A context's row: the symbols until it next learns, the sum of its counts by then, where each
+# symbol's slice starts, and its count. The guide, for a reader, is the symbol at each 128th.
+_WAIT, _TOTAL, _STARTS = 0, 1, 2
 _COUNTS = _STARTS + _SYMBOLS + 1
 _GUIDE = _COUNTS + _SYMBOLS
 _ROW = _GUIDE + (1 << _SLICE_BITS - _GUIDE_SHIFT)
@@ -78,7 +78,7 @@ def code_number(coder: Coder, context: int, value: int) -> int:
     """A whole number, of a size below 2**53."""
     registers, odds, row = coder.registers, coder.odds, uint64(context)
     if odds[row, _WAIT] == 0:
-        _learn(odds[row], registers[READING])
+        _learn(odds, row, registers[READING])
     unit = registers[RANGE] >> _SLICE_BITS
     symbol = folded = value << 1 ^ value >> 63  # 0, -1, 1, -2, 2 and so on
     if registers[READING]:
@@ -146,21 +146,20 @@ def _code_large(registers: np.ndarray, data: np.ndarray, size: int, folded: int)
 
 
 @outlined
-def _learn(row: np.ndarray, reading: int) -> None:
+def _learn(odds: np.ndarray, row: int, reading: int) -> None:
     """Slices by the counts so far. Every symbol keeps one, and old counts fade."""
-    total = 0
-    for symbol in range(_SYMBOLS):
-        total += row[_COUNTS + symbol]
+    total, weight, part = int64(odds[row, _TOTAL]), 0, 0
     scale = ((1 << _SLICE_BITS) - _SYMBOLS << 16) // (32 * total + _SYMBOLS)
-    weight = 0
-    for symbol in range(_SYMBOLS):
-        row[_STARTS + symbol] = symbol + (weight * scale >> 16)
-        weight += 32 * row[_COUNTS + symbol] + 1
-        row[_COUNTS + symbol] >>= total >= 2048
-    row[_STARTS + _SYMBOLS], row[_WAIT] = 1 << _SLICE_BITS, 1 + total // 8
-    if reading:
-        symbol = 0
-        for part in range(_ROW - _GUIDE):
-            while row[_STARTS + symbol + 1] <= part << _GUIDE_SHIFT:
-                symbol += 1
-            row[_GUIDE + part] = symbol
+    fade, wait = int64(total >= 2048), 1 + total // 8
+    total, symbol = wait, 0  # as it will be when this runs next
+    while symbol < _SYMBOLS:
+        count = int64(odds[row, uint64(_COUNTS + symbol)])
+        odds[row, uint64(_COUNTS + symbol)] = count >> fade
+        weight, total = weight + 32 * count + 1, total + (count >> fade)
+        end = symbol + 1 + (weight * scale >> 16) if symbol < _SYMBOLS - 1 else 1 << _SLICE_BITS
+        odds[row, uint64(_STARTS + symbol + 1)] = end
+        while reading and part << _GUIDE_SHIFT < end:
+            odds[row, uint64(_GUIDE + part)] = symbol
+            part += 1
+        symbol += 1
+    odds[row, _TOTAL], odds[row, _WAIT] = total, wait
