@@ -108,8 +108,10 @@ class RemoteBot:
         if room is None or welcome is None or room.state != "open" or self._client.briefing:
             return
         mine = [seat for seat in room.seats if seat.name == welcome.name]
+        if not mine:
+            raise FoglineError("the room's host has taken the bot's seat away")
         teams = {seat.team for seat in room.seats}
-        if mine and not mine[0].ready and len(teams) > 1 and (again or room is not self._readied):
+        if not mine[0].ready and len(teams) > 1 and (again or room is not self._readied):
             if self._readied is None:
                 self._say(f"{welcome.name} waits in the room {room.name!r}")
             self._readied = room

@@ -22,7 +22,7 @@ log = logging.getLogger("fogline.server")
 _VISIT_SECONDS = 0.25
 _SILENCE_SECONDS = 30.0  # after which a worker counts as dead
 _STOP_SECONDS = 10.0
-_DIED = "the worker that ran this match has died"
+_DIED = "the worker that ran this match has died, or cannot be reached"
 
 
 class Workers:

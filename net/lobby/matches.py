@@ -50,9 +50,7 @@ class Matches:
             room.state = state
             on_change(room)
             if state == "waiting":
-                _notify(
-                    room, m.Chat("", "Every worker is busy. The match starts when one is free.")
-                )
+                _notify(room, m.Chat("", "No worker is idle. The match starts when one is."))
             if state == "playing" and room.running:
                 names = ", ".join(repr(seat.name) for seat in plan.start.seats)
                 log.info("match %s started: %s", plan.id, names)
