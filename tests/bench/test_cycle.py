@@ -1,0 +1,22 @@
+"""The benchmark of the whole cycle counts what really crosses the wire."""
+
+import multiprocessing
+
+from fogline.bench.cycle import Setup, open_games
+from fogline.bench.proxy import PACKET_OVERHEAD, Line
+
+
+def test_two_clients_keep_the_objects_moving_on_few_bytes():
+    setup = Setup(200, line=Line(ping=0.01))
+    with open_games([setup]) as games:
+        gaps = games.play(setup, 101)
+        tallies = games.tallies(setup)
+    assert not multiprocessing.active_children()
+    assert len(gaps) == 100
+    assert sum(gaps) >= 0.9  # in lockstep each tick takes a round trip
+    assert sum(tally.own for tally in tallies) == 200 * 100
+    for tally in tallies:
+        assert 0.2 < tally.down.frames / tally.visible < 0.6
+        assert 0.15 < tally.up.frames / tally.own < 0.5
+        assert tally.down.with_tls > tally.down.frames
+        assert tally.up.with_tcp == tally.up.with_tls + 100 * PACKET_OVERHEAD
