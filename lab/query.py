@@ -3,6 +3,7 @@
 import glob
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -64,7 +65,7 @@ def database(
         except duckdb.Error as error:
             raise FoglineError(f"the lab's data cannot be read: {_first_lines(error)}") from None
         except RuntimeError as error:  # how DuckDB passes Ctrl+C on
-            if isinstance(error.__cause__, KeyboardInterrupt) or "interrupted" in str(error):
+            if "interrupted" in str(error):
                 raise KeyboardInterrupt from None
             raise
 
@@ -80,12 +81,12 @@ def query(store: Store, sql: str) -> Iterator[Sequence[Any]]:
             statements = connection.extract_statements(sql)
             if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
                 raise InputError("the store is read-only: give exactly one SELECT")
-            answer = connection.execute(statements[0])
-            rows = answer.fetchmany(_ROWS_AT_ONCE)
+            answer = _interruptibly(connection, connection.execute, statements[0])
+            rows = _interruptibly(connection, answer.fetchmany, _ROWS_AT_ONCE)
             yield [column[0] for column in answer.description]
             while rows:
                 yield from rows
-                rows = answer.fetchmany(_ROWS_AT_ONCE)
+                rows = _interruptibly(connection, answer.fetchmany, _ROWS_AT_ONCE)
         except (duckdb.OutOfMemoryException, duckdb.IOException):
             raise
         except duckdb.Error as error:
@@ -107,6 +108,20 @@ def point_means(data: DataSet) -> dict[str, np.ndarray]:
     with database({"points": data.files("points")}) as connection:
         columns = connection.execute(sql).fetchnumpy()
     return {name: np.ma.filled(values, np.nan) for name, values in columns.items()}
+
+
+def _interruptibly(connection: duckdb.DuckDBPyConnection, call: Any, argument: Any) -> Any:
+    """DuckDB may not notice Ctrl+C within a long scan, so the call is made in another thread."""
+    with ThreadPoolExecutor(1) as thread:
+        answer = thread.submit(call, argument)
+        try:
+            while not answer.done():
+                wait([answer], 0.2)
+        finally:
+            while not answer.done():
+                connection.interrupt()
+                wait([answer], 0.05)
+        return answer.result()
 
 
 def _first_lines(error: Exception) -> str:

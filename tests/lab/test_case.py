@@ -2,12 +2,15 @@
 
 import json
 import shutil
+import signal
+import threading
 
 import pyarrow.parquet as pq
 import pytest
 from PIL import Image
 
 from fogline.base.errors import FoglineError, InputError
+from fogline.lab.query import query
 from fogline.lab.store import Store
 from tests.lab.support import PAIR_FILE, lab, numbers, rows
 from tests.support import run_fogline
@@ -119,6 +122,17 @@ def test_a_query_only_reads_the_store(case, tmp_path, sql):
     with pytest.raises(InputError):
         lab("query", case[0], sql.format(out=tmp_path / "out", other=PAIR_FILE))
     assert not list(tmp_path.iterdir())
+
+
+def test_ctrl_c_ends_an_endless_query(case):
+    rows = query(Store(case[0]), "SELECT sum(hash(range)) FROM range(1000000000000000)")
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        threading.Timer(0.5, signal.raise_signal, [signal.SIGINT]).start()
+        with pytest.raises(KeyboardInterrupt):
+            next(rows)
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 def test_duckdb_is_set_to_download_nothing(case):
