@@ -3,16 +3,17 @@
 import itertools
 import sys
 import time
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from fogline.base.cluster import open_cluster, spread
 from fogline.bots.session import Session
 from fogline.game.briefing import Seat
 from fogline.game.deploy import standard_scenario
 from fogline.game.map_file import load_map
 from fogline.game.match import Match
 from fogline.game.rules_file import load_rules
-from fogline.net.audit import Audit, Leak
+from fogline.net.audit import Audit, Finding, Leak
 
 MATCHES = 100
 _BOTS = ("hard", "rush", "medium", "wander", "turtle", "easy", "rush")
@@ -42,33 +43,50 @@ def seeded_session(seed: int) -> Session:
     return Session(Match(standard_scenario(rules, map, seats, seed)), bots)
 
 
-def run(out: Path) -> dict[str, float]:
-    """Each match is played to its end. The baseline is the time of the same ticks, unaudited."""
-    findings = ticks = views = 0
+@dataclass(frozen=True)
+class Audited:
+    finding: Finding | None
+    ticks: int
+    views: int
+    playing: float  # seconds of CPU
+    auditing: float
+
+
+def audit_match(seed: int) -> Audited:
+    """Plays one match to its end, or to the audit's first finding."""
     playing = auditing = 0.0
-    for seed in range(MATCHES):
-        with seeded_session(seed) as session:
-            match, audit = session.match, Audit(session.match)
+    with seeded_session(seed) as session:
+        match, audit = session.match, Audit(session.match)
+        finding = audit.check(match)
+        while not (finding or match.result):
+            start = time.process_time()
+            session.step()
+            stepped = time.process_time()
             finding = audit.check(match)
-            while not (finding or match.result):
-                start = time.process_time()
-                session.step()
-                stepped = time.process_time()
-                finding = audit.check(match)
-                playing += stepped - start
-                auditing += time.process_time() - stepped
-        findings += finding is not None
-        ticks, views = ticks + match.tick, views + audit.views_checked
-        print(f"match {seed}: {finding or f'{match.tick:,} ticks, clean'}", file=sys.stderr)
+            playing += stepped - start
+            auditing += time.process_time() - stepped
+    return Audited(finding, match.tick, audit.views_checked, playing, auditing)
+
+
+def run(out: Path) -> dict[str, float]:
+    """The baseline is the time that the same ticks take without the audit."""
+    caught, matches = sum(map(_caught, Leak)), []  # first, so that the workers compile nothing
+    with open_cluster() as client:
+        for seed, done in spread(client, audit_match, range(MATCHES)):
+            matches.append(done)
+            print(
+                f"match {seed}: {done.finding or f'{done.ticks:,} ticks, clean'}", file=sys.stderr
+            )
+    ticks = sum(match.ticks for match in matches)
     return {
-        "matches": MATCHES,
+        "matches": len(matches),
         "ticks": ticks,
-        "views": views,
-        "findings": findings,
+        "views": sum(match.views for match in matches),
+        "findings": sum(match.finding is not None for match in matches),
         "leaks_planted": len(Leak),
-        "leaks_caught": sum(map(_caught, Leak)),
-        "audit_microseconds_a_tick": auditing / ticks * 1e6,
-        "match_microseconds_a_tick": playing / ticks * 1e6,
+        "leaks_caught": caught,
+        "audit_microseconds_a_tick": sum(match.auditing for match in matches) / ticks * 1e6,
+        "match_microseconds_a_tick": sum(match.playing for match in matches) / ticks * 1e6,
     }
 
 

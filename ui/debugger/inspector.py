@@ -99,7 +99,7 @@ def _summarise(sheet: Sheet, frame: Frame, selected: tuple[int, ...]) -> None:
         uids = uids[np.isin(uids, selected)]
         sheet.text(f"{len(uids):,} units are selected.", style="bold")
     else:
-        sheet.text("Click a unit to learn who sees it, and why.", style="bold")
+        sheet.text("Click a unit to learn who sees it.", style="bold")
         if map.description:
             sheet.text(map.description, theme.DIM)
     sheet.gap()

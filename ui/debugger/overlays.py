@@ -32,6 +32,10 @@ def draw_under(frame: Frame, lens: Lens, viewport: Viewport, canvas: pygame.Surf
     if Layer.SIGHT in lens.layers:
         units, team_of = scene.view.units, scene.briefing.team_of
         eyes = np.flatnonzero(team_of[units.player] == team_of[player])
+        camera = viewport.camera
+        pixels = camera.to_screen(scene.positions[eyes])
+        eyes = eyes[camera.shows(pixels, units.sight[eyes] * camera.zoom)]
+        eyes = eyes[:: 1 + len(eyes) // _MOST_STROKES]
         color = _faint(theme.player_color(player), 0.45 if len(eyes) < 40 else 0.16)
         _rings(viewport, canvas, color, scene.positions[eyes], units.sight[eyes])
     if Layer.PATHS in lens.layers:
@@ -159,9 +163,8 @@ def _draw_motion(frame: Frame, player: int, viewport: Viewport, canvas: pygame.S
     exact = frame.match.world.units
     bumped = exact[exact["alive"] & exact["bumped"]]
     places = np.column_stack((bumped["x"], bumped["y"]))
-    _rings(
-        viewport, canvas, theme.DANGER, places, frame.match.world.types["radius"][bumped["type"]]
-    )
+    radii = frame.match.world.types["radius"][bumped["type"]] + 2 * camera.scale / camera.zoom
+    _rings(viewport, canvas, theme.DANGER, places, radii)
     pixels = camera.to_screen(contacts(frame))
     for at in pixels[camera.shows(pixels)].tolist():
         pygame.draw.circle(canvas, theme.DANGER, at, min(1 + 2 * camera.zoom, 3 * camera.scale))
@@ -207,7 +210,8 @@ def _draw_sightings(frame: Frame, uid: int, viewport: Viewport, canvas: pygame.S
         strokes.line(canvas, color, start, limit, width)
         if not found.watchers:
             strokes.line(canvas, theme.DANGER, limit, edge, width)
-            above = (limit + edge) / 2 - (0, 22 * camera.scale)
+            top = camera.to_screen(scene.positions[row])[1] - units.radius[row] * camera.zoom
+            above = ((limit[0] + edge[0]) / 2, top - 34 * camera.scale)
             text = f"{found.shortfall:.2f} short"
             strokes.label(canvas, theme.DANGER, above, text, camera.scale, "bold")
 

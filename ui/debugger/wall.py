@@ -20,6 +20,7 @@ from fogline.ui.field.viewport import Overlay, Viewport
 from fogline.ui.widgets import Ui
 
 _GAP = 3
+_TITLE_HEIGHT = 18
 
 
 class _NeverExplored(Explored):
@@ -37,7 +38,7 @@ class Wall:
         self.viewports: dict[int, Viewport] = {}  # by player; 0 for the truth
         self._tick = frame.tick
         self._jump(frame)
-        self.panes = Panes(app, [self.truth])
+        self.panes = Panes(app, list(self.viewports.values()))
 
     @property
     def truth(self) -> Viewport:
@@ -94,20 +95,16 @@ class Wall:
             zip(viewports, cells, strict=True), key=lambda pair: pair[0] is not lead
         ):
             camera, player = viewport.camera, viewport.scene.briefing.player
+            head = (field_box := Box(cell)).cut_top(_TITLE_HEIGHT).inset(7, 0)
+            ui.text(_title(player, cell.w), head, "caps", theme.player_color(player))
             if viewport is not lead:  # panes differ in size, so they share an area, not a zoom
-                camera.resize(ui.real(cell).size, ui.scale)
+                camera.resize(ui.real(field_box).size, ui.scale)
                 closer = lead.camera.zoom / lead.camera.widest
                 camera.frame(lead.camera.centre, camera.field / closer)
                 camera.pan((lead.camera.centre - camera.centre) * camera.zoom)
-            viewport.title = self._title(player, cell.w)
-            viewport.draw(ui, cell)
+            viewport.draw(ui, field_box)
             chosen = _tinted(player) if player == self.lens.player else theme.LINE
             ui.plate(cell, None, theme.DANGER if player in self.frame.audit.findings else chosen, 0)
-
-    def _title(self, player: int, width: float) -> str:
-        if not player:
-            return "The truth"
-        return f"Player {player}, as decoded" if width > 200 else f"Player {player}"
 
     def _jump(self, frame: Frame) -> None:
         old, self.viewports = self.viewports, {}
@@ -139,6 +136,12 @@ class Wall:
             overlay(viewport, canvas)
 
 
+def _title(player: int, width: float) -> str:
+    if not player:
+        return "The truth"
+    return f"Player {player}, as decoded" if width > 190 else f"Player {player}"
+
+
 def _tinted(player: int) -> theme.Color:
     return theme.mix(theme.LINE, theme.player_color(player), 0.5)
 
@@ -147,7 +150,7 @@ def _arrange(box: Box, players: int, aspect: float) -> list[Box]:
     """The truth's cell and then the players', so that the field shows as large as it can."""
 
     def size(cell: Box) -> float:
-        return min(cell.w, cell.h * aspect)
+        return min(cell.w, (cell.h - _TITLE_HEIGHT) * aspect)
 
     layouts = []
     for share in (0.5,) if players == 1 else (0.5, 0.55, 0.6, 0.65):

@@ -17,8 +17,8 @@ from fogline.ui.widgets import Ui
 
 WIRE_HEIGHT = 156
 _LINE = 17
-_COLUMNS = ("id", "player", "type", "x", "y", "hp", "target", "fired", "moving")
-_COLUMNS += tuple(name for name in UNITS.names if name not in _COLUMNS)
+_FIRST = ("id", "player", "type", "x", "y", "hp", "target", "fired", "moving")
+_COLUMNS = (*_FIRST, *(name for name in UNITS.names if name not in _FIRST))
 _WIDTHS = {"id": 42, "type": 70, "x": 66, "y": 66, "hp": 60, "fired": 40, "replicating": 72}
 _WIDTHS |= {"loaded_at": 66, "birth_at": 58}
 
@@ -37,8 +37,9 @@ def draw_wire(app: App, box: Box, frame: Frame, lens: Lens) -> None:
     fits = int(head.w / ui.measure("00 ", "mono")) - 1
     ui.text(data[:fits].hex(" ") + " …" * (len(data) > fits), head, "mono", theme.DIM)
     truth = frame.match.truth().units
-    chosen = frame.match.ids_for(lens.player)[np.isin(truth.id, lens.selected)]
-    _draw_rows(ui, box, frame.view(lens.player), chosen, "message")
+    view, places = frame.view(lens.player), truth.position[np.isin(truth.id, lens.selected)]
+    marked = np.isin(view.units.position @ (1, 1j), places @ (1, 1j))  # a leak may send any id
+    _draw_rows(ui, box, view, marked, "message")
 
 
 def _draw_traffic(ui: Ui, box: Box, frame: Frame, lens: Lens) -> None:
@@ -77,8 +78,8 @@ def _draw_fields(ui: Ui, box: Box, frame: Frame, player: int) -> None:
         ui.fill(bar.cut_left(max(1, bar.w * size / total)), theme.mix(theme.PANEL, color, 0.7))
 
 
-def _draw_rows(ui: Ui, box: Box, view: View, chosen: np.ndarray, name: str) -> None:
-    """As many columns as fit. The `chosen` ids come first."""
+def _draw_rows(ui: Ui, box: Box, view: View, marked: np.ndarray, name: str) -> None:
+    """As many columns as fit. The `marked` rows come first."""
     ends = np.cumsum([_WIDTHS.get(column, 50) for column in _COLUMNS])
     columns = _COLUMNS[: np.searchsorted(ends, box.w - 12, "right")]
 
@@ -88,7 +89,6 @@ def _draw_rows(ui: Ui, box: Box, view: View, chosen: np.ndarray, name: str) -> N
 
     ui.rule(head := box.cut_top(_LINE))
     draw_cells(head, list(columns), theme.DIM)
-    marked = np.isin(view.rows["id"], chosen)
     order = np.argsort(~marked, kind="stable")
     for number, row in ui.scrolled(box, name, len(order), _LINE):
         unit = view.rows[order[number]]
@@ -155,4 +155,4 @@ class WholeMessage(Screen):
             for number, row in ui.scrolled(part, name, len(lines), _LINE):
                 ui.text(lines[number], row, style)
         ui.text(f"{len(view.rows):,} units", body.cut_top(_LINE), "caps", theme.ACCENT)
-        _draw_rows(ui, body, view, view.died[:0], "whole message")
+        _draw_rows(ui, body, view, np.zeros(len(view.rows), bool), "whole message")

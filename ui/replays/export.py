@@ -3,6 +3,7 @@
 import io
 import math
 import os
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -69,7 +70,8 @@ def gif_steps(
         raise InputError(f"the span's end, tick {last:,}, comes before its start, {first:,}")
     studio, data = _Studio(replay, first, players, survey, area, GIF_SIDE), io.BytesIO()
     stride = max(_GIF_TICKS, math.ceil((last - first) / (MAX_GIF_FRAMES - 1)))
-    palette, frames = _palette(studio.shoot(), replay.players), []
+    inks = [theme.player_color(player) for player in replay.players]
+    palette, frames = _palette(studio.shoot(), inks + _bots_inks(replay, first, last)), []
     for tick in (*range(first, last, stride), last):
         studio.play_to(tick)
         frames.append(studio.shoot().quantize(palette=palette, dither=Image.Dither.NONE))
@@ -89,10 +91,17 @@ def _surveyed(replay: Replay, player: int, tick: int) -> Survey:
     return survey
 
 
-def _palette(picture: Image.Image, players: Sequence[int]) -> Image.Image:
+def _bots_inks(replay: Replay, first: int, last: int) -> list[theme.Color]:
+    """The colours that bots draw in most during a span."""
+    ticks = np.linspace(first, last, 40).astype(int).tolist()
+    drawn = (shown for tick in ticks for shown in replay.drawings(tick).values())
+    counts = Counter(drawing.color for shown in drawn for drawing in shown)
+    return [theme.from_number(color) for color, _ in counts.most_common(12)]
+
+
+def _palette(picture: Image.Image, inks: list[theme.Color]) -> Image.Image:
     """One for all frames, so that still ground stays still: the first's colours, and ramps."""
-    inks = [theme.player_color(player) for player in players]
-    inks += [theme.WHITE, theme.WARN, theme.DANGER, theme.ACCENT]
+    inks = [*inks, theme.WHITE, theme.WARN, theme.DANGER, theme.ACCENT]
     shares = np.linspace(0.04, 1, 144 // len(inks)) ** 1.4
     colors = [theme.mix(theme.GROUND, ink, share) for ink in inks for share in shares]
     colors += [theme.mix(theme.FOG, theme.GROUND, share) for share in np.linspace(0, 1, 16)]

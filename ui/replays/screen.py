@@ -158,7 +158,8 @@ class ReplayScreen(WatchScreen):
         found = earlier[-1:] if backwards else [f for f in self.fights if f.start > self.tick][:1]
         for fight in found:
             self.seek(fight.start)
-            self.panes.jump(fight.at)
+            if not self.auto_camera:
+                self.panes.jump(fight.at)
         if not found:
             self.app.toast(f"There is no {'earlier' if backwards else 'later'} fight.")
 

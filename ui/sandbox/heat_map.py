@@ -41,8 +41,8 @@ class HeatLayer:
     def update(self) -> None:
         match, selected = self.wall.frame.match, self.wall.lens.selected
         units, rules = match.truth().units, match.scenario.rules
-        chosen = units[(units.id == selected[0]) & (units.speed == 0)] if len(selected) == 1 else ()
-        self.building = chosen[0] if len(chosen) and self.attackers else None
+        chosen = units[np.isin(units.id, selected[:1]) & (units.speed == 0)]
+        self.building = chosen[0] if len(chosen) == len(selected) == 1 and self.attackers else None
         if self.building is None or self.measure == _OFF:
             self.heat, self._key, self.problem = None, None, ""
             return

@@ -250,6 +250,8 @@ class Sandbox:
         frame = Frame(edited, before.audit.leak, before.memories)
         frame.compare_sight(before)
         frame.drawings = dict(before.drawings)
+        for player, sizes in before.traffic.items():
+            frame.traffic[player] = sizes[:-1] + frame.traffic[player]
         if not edit.touches_units:
             draft = self._same_start(edit) or draft
         return _Take(edit.label, Timeline(frame), draft, tuple(self.pending))

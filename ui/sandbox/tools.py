@@ -152,12 +152,9 @@ class Tools:
 
     def _place(self, viewport: Viewport) -> Position:
         """Under the pointer, in whole units or, from close up, in quarters."""
-        x, y = self._rounded(viewport, viewport.world_at(self.app.pointer))
-        return x, y
-
-    def _rounded(self, viewport: Viewport, place: np.ndarray) -> list[float]:
         grain = 0.25 if viewport.camera.zoom > 2 else 1.0
-        return (np.rint(place / grain) * grain).tolist()
+        x, y = (np.rint(viewport.world_at(self.app.pointer) / grain) * grain).tolist()
+        return x, y
 
     def _edit(self, viewport: Viewport) -> Edit | None:
         match, press, at = self.sandbox.match, self._press, self._place(viewport)
@@ -215,8 +212,8 @@ class Tools:
 
     def _select_box(self, press: _Press) -> None:
         frame, player = self.sandbox.frame, press.viewport.scene.briefing.player
-        units, corners = frame.match.truth().units, (press.place, self._place(press.viewport))
-        low, high = np.min(corners, axis=0), np.max(corners, axis=0)
+        units, end = frame.match.truth().units, self._place(press.viewport)
+        low, high = np.minimum(press.place, end), np.maximum(press.place, end)
         inside = np.all((low <= units.position) & (units.position <= high), axis=1)
         if player in frame.in_sight:
             inside &= frame.in_sight[player][units.id]
