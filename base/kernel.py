@@ -48,7 +48,7 @@ def leaf(function: F) -> F:
 
 def outlined(function: F) -> F:
     """A `leaf` that is called rather than inlined, which compiles faster where calls are many."""
-    return _stand_in(function, _nrt=False)
+    return _stand_in(function, _nrt=False, forceinline=False)
 
 
 def _stand_in(function: F, **options: bool) -> F:

@@ -1,13 +1,12 @@
 """Shots and deaths. All of a tick's shots land together, from the positions at its start."""
 
-import math
 from typing import Any
 
 import numpy as np
 
 from fogline.base.kernel import kernel, leaf
 from fogline.game.dice import roll
-from fogline.game.geometry import norm
+from fogline.game.geometry import norm, place_key
 from fogline.game.sorting import fill, wide_integers
 from fogline.game.state import NO_SLOT, STILL
 
@@ -51,8 +50,7 @@ def shoot(unit: Any, victim: Any, types: np.ndarray, key: np.ndarray, tick: int)
     unit.loaded_at = tick + kind.cooldown
     damage = kind.damage_low
     if kind.damage_high > damage:
-        place = math.floor(unit.x * 4.0 + 0.5) << 32 | math.floor(unit.y * 4.0 + 0.5)
-        damage += (kind.damage_high - damage) * roll(key, tick, place)
+        damage += (kind.damage_high - damage) * roll(key, tick, place_key(unit.x, unit.y))
     if kind.falloff > 0.0 and reach > 0.0:
         damage *= 1.0 - kind.falloff * reach / kind.max_range
     return int(damage * GRAINS + 0.5)

@@ -83,9 +83,11 @@ def _check(
     can_make: np.ndarray,
     default_child: np.ndarray,
 ) -> None:
+    last = NOBODY
     for k in range(len(commands)):
         command = commands[k]
-        command.kind, command.row = kind, _row_of(rows, command.unit)
+        last = _row_of(rows, command.unit, last)
+        command.kind, command.row = kind, last
         if command.row == NOBODY:
             command.refusal = Reason.UNKNOWN_UNIT.value
             continue
@@ -93,7 +95,7 @@ def _check(
         if row.player != player:
             command.refusal = Reason.NOT_YOURS.value
         elif kind == Kind.FIRE.value or kind == Kind.ATTACK.value:  # noqa: SIM109
-            command.target_row = _row_of(rows, command.target)
+            command.target_row = _row_of(rows, command.target, NOBODY)
             if command.target_row == NOBODY:
                 command.refusal = Reason.UNKNOWN_UNIT.value
             elif team_of[rows[command.target_row].player] == team_of[player]:
@@ -122,10 +124,13 @@ def _for_buildings(kind: int) -> bool:
 
 
 @leaf
-def _row_of(rows: np.ndarray, wanted: int) -> int:
+def _row_of(rows: np.ndarray, wanted: int, last: int) -> int:
+    """Ids rise by at least one from row to row, so the row last found bounds the search."""
     if len(rows) == 0:
         return NOBODY
     low, size = 0, len(rows)
+    if last != NOBODY and rows[last].id <= wanted:
+        low, size = last, min(wanted - rows[last].id, len(rows) - last - 1) + 1
     while size > 1:
         half = size >> 1
         low += half * (rows[low + half].id <= wanted)

@@ -66,19 +66,25 @@ def cached_field(atlas: Atlas, gauge: int, goal: int) -> np.ndarray:
     key = goal * len(atlas.radii) + gauge
     slot = (key * 2654435761 >> 12) % len(atlas.field_keys)
     if atlas.field_keys[slot] != key:
-        flood(atlas, gauge, goal, NO_CELL, atlas.fields[slot], indices(0))
+        flood(atlas, gauge, goal, NO_CELL, 0, atlas.fields[slot], indices(0))
         atlas.field_keys[slot] = key
     return atlas.fields[slot]
 
 
 @inner
 def flood(
-    atlas: Atlas, gauge: int, goal: int, until: int, field: np.ndarray, crowded: np.ndarray
-) -> None:
+    atlas: Atlas,
+    gauge: int,
+    goal: int,
+    until: int,
+    beyond: int,
+    field: np.ndarray,
+    crowded: np.ndarray,
+) -> int:
     """Fills `field` with the cost from each cell to `goal`, by Dijkstra with a ring of buckets.
 
     Cells beside a wall cost double, which keeps routes off corners. `crowded` may be empty.
-    Given a cell `until`, it stops a little past that, and leaves the rest FAR.
+    Given a cell `until`, it stops `beyond` cells past that. Costs below the one returned are final.
     """
     buckets, queued, after = indices(_RING), indices(8 * len(field)), indices(8 * len(field))
     fill(field, FAR)
@@ -86,7 +92,7 @@ def flood(
     field[goal], buckets[0], queued[0], after[0] = 0, 0, goal, -1
     made, done, cost = 1, 0, 0
     tight = atlas.radii[gauge] + atlas.cell
-    while done < made and (until == NO_CELL or cost <= field[until] + 8 * _STRAIGHT):
+    while done < made and (until == NO_CELL or cost <= field[until] + beyond * _STRAIGHT):
         entry = buckets[cost & _RING - 1]
         if entry < 0:
             cost += 1
@@ -102,6 +108,7 @@ def flood(
                 field[to], queued[made], after[made] = total, to, buckets[total & _RING - 1]
                 buckets[total & _RING - 1] = made
                 made += 1
+    return cost if done < made else FAR
 
 
 @leaf

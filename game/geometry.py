@@ -70,3 +70,9 @@ def norm(x: float, y: float) -> float:
 @leaf
 def to_quarter(value: float) -> float:
     return math.floor(value * 4.0 + 0.5) * 0.25
+
+
+@leaf
+def place_key(x: float, y: float) -> int:
+    """A position in quarters as one number, in reading order. No two units share one."""
+    return int(y * 4.0 + 0.5) << 20 | int(x * 4.0 + 0.5)

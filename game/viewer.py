@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from fogline.base.kernel import inner, kernel, leaf
-from fogline.game.geometry import to_quarter
+from fogline.game.geometry import place_key, to_quarter
 from fogline.game.limits import QUARTER
 from fogline.game.sorting import fill, indices, order_by, wide_integers
 from fogline.game.state import NO_SLOT, STILL
@@ -87,8 +87,7 @@ def _name_newcomers(units: np.ndarray, mask: int, id_of: np.ndarray, next_id: in
         unit = units[slot]
         if _shown(unit, mask) & (id_of[unit.uid] == NOBODY):
             newcomers[count] = slot
-            place = int(to_quarter(unit.y) * 4.0) << 20 | int(to_quarter(unit.x) * 4.0)
-            places[count] = place | (0 if _on_team(unit, mask) else 1 << 40)
+            places[count] = place_key(unit.x, unit.y) | (0 if _on_team(unit, mask) else 1 << 40)
             count += 1
     if count:
         order = order_by(places, count)

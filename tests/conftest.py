@@ -10,6 +10,7 @@ from fogline.base.folders import cache_dir
 
 os.environ.setdefault("FOGLINE_CACHE", str(cache_dir()))
 os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
+os.environ["FOGLINE_LISTEN"] = "127.0.0.1:0"  # where the menu's Host listens
 os.environ["SDL_VIDEODRIVER"] = "dummy"
 os.environ["SDL_AUDIODRIVER"] = "dummy"
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from fogline.base.kernel import kernel, leaf
 from fogline.game.dice import roll
-from fogline.game.geometry import norm
+from fogline.game.geometry import norm, place_key
 from fogline.game.orders import Kind
 from fogline.game.pilot.mind import FIXED, MOVER
 from fogline.game.view import NOBODY
@@ -39,7 +39,10 @@ def issue(
         if doing == Kind.WANDER.value:
             if not row.moving or mind.waiting == 0:
                 _begin(commands[count], Kind.HEAD.value, r, row)
-                commands[count].heading, mind.waiting = int(roll(key, tick, row.id) * 256.0), 1
+                commands[count].heading, mind.waiting = (
+                    int(roll(key, tick, place_key(row.x, row.y)) * 256.0),
+                    1,
+                )
                 count += 1
         elif body.role != FIXED and step > (0.0 if body.role == MOVER else _NUDGE):
             _step(commands[count], r, row, body, step, mind)

@@ -34,6 +34,7 @@ MIND = np.dtype(
         ("spread", "f8"),  # how near to the goal its group must come
         ("group", "i4"),
         ("anchor", "i4"),  # the goal's cell in the atlas, once that is needed
+        ("replan", "i4"),  # ticks until it looks at the way ahead again
         ("stall", "i4"),  # ticks since it made progress
         ("detour", "i4"),  # ticks for which it still plans around standing units
         ("backoff", "i4"),  # ticks for which it still gives way
@@ -41,6 +42,7 @@ MIND = np.dtype(
         ("trip", "u1"),  # what the trip is for, or NO_TRIP
         ("direct", "?"),  # the waypoint is the goal
         ("blocked", "?"),  # by a unit that will not give way
+        ("behind", "?"),  # a unit at rest
         ("retreating", "?"),  # out of its own minimum range
         ("rallies", "?"),
         ("awake", "?"),  # it has had a pilot order

@@ -12,14 +12,15 @@ import numpy as np
 
 from fogline.base.kernel import inner, kernel, leaf
 from fogline.game.atlas import ELBOW
-from fogline.game.geometry import from_capsule, norm
+from fogline.game.geometry import from_capsule, norm, place_key
 from fogline.game.ground import Ground, cells_around, listed
 from fogline.game.pairs import overlapping_pairs
 from fogline.game.pilot.mind import FIXED, MOVER, YIELDING
-from fogline.game.sorting import reals
+from fogline.game.sorting import indices, order_by, reals, wide_integers
 
 _MARGIN = 3.0  # that units keep between them, or less if they are small
 _PASSES = 12
+_SETTLED = 0.05
 _HAIR = 0.3  # the least gap that a rounded View can vouch for
 _OPENING = 0.3  # of a missing margin, won back in each tick
 _KEEP_RIGHT = 0.85  # the sine of the turn away from oncoming traffic
@@ -45,12 +46,13 @@ def avoid(bodies: np.ndarray, rows: np.ndarray, minds: np.ndarray, ground: Groun
         step = norm(body.dx, body.dy) if body.role == FIXED else body.speed
         x[r], y[r], bound[r] = body.x, body.y, body.radius + step + 0.5 * _MARGIN
         body.ahead = np.inf
-        minds[rows[r].id].blocked = False
+        minds[rows[r].id].blocked = minds[rows[r].id].behind = False
     order, pairs, found = overlapping_pairs(x, y, bound, count)
+    ends = _by_place(bodies, order, pairs, found)
     limits = np.empty(found + (_WALLS + 4) * count, _LIMIT)
     made = 0
     for k in range(found):
-        a, b = order[pairs[2 * k]], order[pairs[2 * k + 1]]
+        a, b = ends[2 * k], ends[2 * k + 1]
         if bodies[a].role != FIXED or bodies[b].role != FIXED:
             limit = limits[made]
             gap = _limit_pair(limit, a, b, bodies[a], bodies[b])
@@ -68,11 +70,31 @@ def avoid(bodies: np.ndarray, rows: np.ndarray, minds: np.ndarray, ground: Groun
             body.dx, body.dy = dx * cosine - dy * body.turn, dy * cosine + dx * body.turn
         made = _limit_walls(limits, made, r, body, ground)
     for _ in range(_PASSES):
-        if _relax(bodies, limits, made) < 0.05:
+        if _relax(bodies, limits, made) == 0.0:
             break
     for _ in range(_PASSES):
         if not _brake(bodies, limits, made):
             break
+
+
+@inner
+def _by_place(bodies: np.ndarray, order: np.ndarray, pairs: np.ndarray, found: int) -> np.ndarray:
+    """The pairs as rows, in reading order: relaxing depends on order, which far units must not set."""
+    count = len(bodies)
+    keys, rank, ends = wide_integers(max(count, found)), indices(count), indices(2 * found)
+    for i in range(count):
+        keys[i] = place_key(bodies[order[i]].x, bodies[order[i]].y)
+    ranked = order_by(keys, count)
+    for k in range(count):
+        rank[ranked[k]] = k
+    for k in range(found):
+        a, b = rank[pairs[2 * k]], rank[pairs[2 * k + 1]]
+        keys[k] = min(a, b) * count + max(a, b)
+    in_turn = order_by(keys, found)
+    for k in range(found):
+        first, second = divmod(keys[in_turn[k]], count)
+        ends[2 * k], ends[2 * k + 1] = order[ranked[first]], order[ranked[second]]
+    return ends
 
 
 @leaf
@@ -118,6 +140,7 @@ def _look_ahead(
         return
     side = -1.0 if right > 0.05 else 1.0
     if other.role == YIELDING:
+        mind.behind = True
         shove = 0.5 * forward * forward * min(other.speed, step)
         other.dx, other.dy = side * wy * shove, -side * wx * shove
         return
@@ -173,7 +196,9 @@ def _relax(bodies: np.ndarray, limits: np.ndarray, count: int) -> float:
         a, b = bodies[limit.a], bodies[limit.b]
         closing = a.dx * limit.nx + a.dy * limit.ny
         closing -= (b.dx * limit.nx + b.dy * limit.ny) * (limit.a != limit.b)
-        excess = max(closing - limit.most, 0.0)
+        excess = closing - limit.most
+        if excess < _SETTLED:  # so further passes, for a crowd elsewhere, change nothing here
+            continue
         worst = max(worst, excess)
         a.dx -= limit.nx * excess * limit.share_a
         a.dy -= limit.ny * excess * limit.share_a

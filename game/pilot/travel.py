@@ -7,8 +7,8 @@ import numpy as np
 from fogline.base.kernel import inner, kernel, leaf
 from fogline.game.atlas import ELBOW, NO_CELL, Atlas, cell_at
 from fogline.game.dice import roll
-from fogline.game.flow import FAR, cached_field, crosses, flood, nearest_node, settle_goal, waypoint
-from fogline.game.geometry import norm
+from fogline.game.flow import cached_field, crosses, flood, nearest_node, settle_goal, waypoint
+from fogline.game.geometry import norm, place_key
 from fogline.game.ground import Ground, border_time, is_clear, obstacle_time
 from fogline.game.pilot.mind import CHASE, MOVER
 from fogline.game.pilot.packing import share_out
@@ -16,24 +16,29 @@ from fogline.game.sorting import fill, indices
 
 _REPLAN = 8  # ticks between looks at the way ahead
 _PROGRESS = 0.3  # of a step: less than this is a stall
+_MOST_LAG = 12  # steps: for one who was swept away, the way back counts as progress
 _STUCK = 20
 _PATIENCE = 10  # of one who waits in its place for the rest of its group
 _DETOUR_AFTER, _DETOUR_FOR = 8, 60
-_DETOURS_A_TICK = 3
+_DETOURS = 7
 _REMEMBERED = 600  # ticks for which a standing unit that has left sight is still walked around
 
 
 class Detours(NamedTuple):
-    """One tick's flow fields around standing units."""
+    """A cache, for one tick, of flow fields around standing units."""
 
     keys: np.ndarray
+    known: np.ndarray  # the cost up to which each field is worked out
     fields: np.ndarray
+    marked: np.ndarray  # by gauge: whether `crowded` is up to date
     crowded: np.ndarray
 
 
 def new_detours(atlas: Atlas) -> Detours:
-    shape = (_DETOURS_A_TICK, len(atlas.nodes))
-    return Detours(np.zeros(_DETOURS_A_TICK, np.int64), *np.empty((2, *shape), np.int32))
+    gauges, cells = atlas.links.shape
+    keys, known = np.zeros((2, _DETOURS), np.int64)
+    fields, crowded = np.empty((_DETOURS, cells), np.int32), np.empty((gauges, cells), np.int32)
+    return Detours(keys, known, fields, np.zeros(gauges, np.int64), crowded)
 
 
 @leaf
@@ -59,6 +64,7 @@ def note_progress(mind: Any, body: Any) -> None:
         and norm(mind.goal_x - body.x, mind.goal_y - body.y) < mind.spread
     ):
         mind.lag += _PROGRESS * body.speed  # inside its group, ploughing slowly on is no progress
+    mind.lag = min(mind.lag, _MOST_LAG * body.speed)
     if mind.lag <= -_PROGRESS * body.speed:
         mind.lag, mind.stall = 0.0, 0
 
@@ -73,10 +79,9 @@ def has_arrived(mind: Any, body: Any, spread: float, passing: bool) -> bool:
         return mind.stall > _STUCK and left < spread + 0.25 * (mind.stall - 5 * _STUCK)
     if left < (max(0.9 * spread, body.speed) if passing else 0.2 * (mind.group == 0)):
         return True
-    return (
-        mind.stall >= (_PATIENCE if mind.group else 3)
-        and left <= spread + 0.1 * max(mind.stall - 10, 0) * body.speed
-    )
+    packed = mind.behind and left < 2.5 * spread  # as against a wall, where a group needs more room
+    grace = (0.6 if packed else 0.1) * max(mind.stall - _PATIENCE, 0) * body.speed
+    return mind.stall >= (_PATIENCE if mind.group else 3) and left <= spread + grace
 
 
 @kernel
@@ -93,16 +98,17 @@ def walk(
 ) -> None:
     """Gives each mover that has no step yet the step toward its waypoint."""
     fill(detours.keys, -1)
+    fill(detours.marked, 0)
     share_out(bodies, rows, minds)
     for r in range(len(bodies)):
-        body, unit = bodies[r], rows[r].id
+        body, mind = bodies[r], minds[rows[r].id]
         if body.role != MOVER or body.dx != 0.0 or body.dy != 0.0:
             continue
-        mind = minds[unit]
         if mind.blocked and mind.stall >= _DETOUR_AFTER and mind.detour == 0:
             mind.detour = _DETOUR_FOR
         mind.detour = max(mind.detour - 1, 0)
-        due = (tick if mind.detour else tick + unit) % _REPLAN == 0  # detours share their fields
+        mind.replan = (mind.replan + 1) % _REPLAN
+        due = (tick % _REPLAN if mind.detour else mind.replan) == 0  # detours share their fields
         there = not mind.direct and norm(mind.way_x - body.x, mind.way_y - body.y) <= body.speed
         if due or there or mind.way_x < 0.0:
             _plan(mind, body, gauge_of[rows[r].type], minds, atlas, ground, detours, tick)
@@ -110,7 +116,8 @@ def walk(
             mind.way_x, mind.way_y = _inside(mind, body.radius, ground)  # it follows its quarry
         dx, dy = mind.way_x - body.x, mind.way_y - body.y
         scale = min(body.speed / max(norm(dx, dy), 1e-9), 1.0)
-        if mind.stall >= _STUCK and mind.stall % _STUCK == 0 and roll(key, tick, unit) < 0.5:
+        stuck = mind.stall >= _STUCK and mind.stall % _STUCK == 0
+        if stuck and roll(key, tick, place_key(body.x, body.y)) < 0.5:
             mind.backoff = _STUCK // 2
         if mind.backoff:
             mind.backoff -= 1
@@ -147,10 +154,10 @@ def _plan(
         goal = settle_goal(atlas, ground, gauge, start, mind.goal_x, mind.goal_y)
         mind.goal_x, mind.goal_y, mind.anchor = goal
         clear = is_clear(ground, body.x, body.y, mind.goal_x, mind.goal_y, body.radius - 0.2)
-    k = _detour_for(mind, gauge, start, minds, atlas, detours, tick) if start != NO_CELL else -1
-    if mind.detour and k < 0 and not mind.direct and mind.way_x >= 0.0:
-        return  # its turn comes in a later tick
-    crowded = detours.crowded[k] if k >= 0 else indices(0)
+    k = -1
+    if mind.detour and start != NO_CELL:
+        k = _detour_for(mind, gauge, start, minds, atlas, detours, tick)
+    crowded = detours.crowded[gauge] if k >= 0 else indices(0)
     if clear and not crosses(atlas, crowded, body.x, body.y, mind.goal_x, mind.goal_y):
         start, mind.detour = NO_CELL, mind.detour * mind.blocked
     elif k >= 0 and crosses(atlas, crowded, body.x, body.y, mind.goal_x, mind.goal_y):
@@ -183,16 +190,20 @@ def _take_place(mind: Any, body: Any, ground: Ground) -> None:
 def _detour_for(
     mind: Any, gauge: int, start: int, minds: np.ndarray, atlas: Atlas, detours: Detours, tick: int
 ) -> int:
-    """Which of this tick's detours serves a unit; -1 if it needs none, or all are taken."""
+    """Which of the detours leads a unit from `start`, once it has been worked out that far."""
     key = mind.anchor * len(atlas.radii) + gauge
-    for k in range(_DETOURS_A_TICK if mind.detour else 0):
-        if detours.keys[k] < 0:
-            detours.keys[k] = key
-            _mark_standing(detours.crowded[k], minds, atlas, atlas.radii[gauge], tick)
-            flood(atlas, gauge, mind.anchor, start, detours.fields[k], detours.crowded[k])
-        if detours.keys[k] == key and detours.fields[k, start] < FAR:
-            return k
-    return -1
+    k = key % _DETOURS
+    if not detours.marked[gauge]:
+        _mark_standing(detours.crowded[gauge], minds, atlas, atlas.radii[gauge], tick)
+        detours.marked[gauge] = 1
+    if detours.keys[k] != key or detours.fields[k, start] >= detours.known[k]:
+        beyond = 0 if mind.group == 0 else int(2.0 * mind.spread / atlas.cell)  # for the rest of it
+        field, crowded = detours.fields[k], detours.crowded[gauge]
+        detours.keys[k], detours.known[k] = (
+            key,
+            flood(atlas, gauge, mind.anchor, start, beyond, field, crowded),
+        )
+    return k
 
 
 @leaf

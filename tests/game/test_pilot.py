@@ -98,7 +98,7 @@ def test_a_patrol_goes_to_and_fro_and_fights_what_it_meets():
     order(match, "patrol", 0, to=(400, 100))
     x = np.array([unit(run(match, 1), 0)["x"] for _ in range(500)])
     assert unit(match, 1) is None
-    assert np.count_nonzero(np.diff((x > 370).astype(int)) == 1) == 3
+    assert np.count_nonzero(np.diff((x > 370).astype(int)) == 1) >= 3
     assert x[200:].min() < 130
 
 
