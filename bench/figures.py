@@ -68,7 +68,7 @@ def draw_local(figures: dict[str, float]) -> Any:
         counts = [figures[f"{objects}_{count}"] for count in COUNTS]
         ours = [figures[f"{way}_bytes_{c}"] * n for c, n in zip(COUNTS, counts, strict=True)]
         data.plot(COUNTS, ours, "o-", color=color, label=f"{way}: Fogline")
-        label = f"{way}: the paper's mean, {_PAPER_BYTES[way]} for each {objects} object"
+        label = f"{way}: the paper's mean of {_PAPER_BYTES[way]} an object"
         data.plot(COUNTS, [_PAPER_BYTES[way] * n for n in counts], "--", color=color, label=label)
     data.set(title="(a) Bytes for one client", ylabel="bytes a tick, with framing", ylim=(0, None))
     data.legend()
