@@ -1,7 +1,8 @@
 """Twenty skirmish matches with forty clients on one core, and then a client that stops reading.
 
 The clients are built-in bots behind TLS and the remote codec, and every match is recorded. So
-that a short run weighs as much as the middle of a match, each side starts with a grown army.
+that a short run weighs as much as the middle of a match, each side starts with a grown army,
+which is tough enough to fight until the run ends.
 The baseline is a bare 20 Hz timer, which shows how punctual the machine itself is.
 """
 
@@ -12,8 +13,11 @@ import time
 from collections import Counter
 from pathlib import Path
 
+import tomli_w
+
 from fogline.base.errors import FoglineError
 from fogline.bench.serving import Player, Reading, WatchedServer, late_ms, on_time
+from fogline.game.rules_file import load_rules, rules_to_data
 from fogline.net import messages as m
 from fogline.net.codecs import warm_codec
 from fogline.net.config import Config
@@ -21,11 +25,9 @@ from fogline.net.referee import TICK_SECONDS
 
 MATCHES = 20
 PHASE_SECONDS = 20.0
-_RULES = """
-rules = "skirmish"
-[game]
-start_units = { core = 1, raider = 16, brawler = 14, artillery = 9 }
-"""
+_ARMY = {"core": 1, "raider": 16, "brawler": 14, "artillery": 9}
+_TOUGHNESS = 20
+_STAGGER_SECONDS = 0.263  # from one start to the next
 
 
 def run(out: Path, matches: int = MATCHES, seconds: float = PHASE_SECONDS) -> dict[str, float]:
@@ -33,12 +35,18 @@ def run(out: Path, matches: int = MATCHES, seconds: float = PHASE_SECONDS) -> di
     baseline = _bare_timer(seconds / 8)
     with tempfile.TemporaryDirectory(prefix="fogline-bench-") as folder:
         rules = Path(folder, "grown.toml")
-        rules.write_text(_RULES)
-        config = Config(listen="127.0.0.1:0", data=Path(folder), rules=(str(rules),), seed=1)
+        rules.write_text(_grown_rules())
+        config = Config(
+            listen="127.0.0.1:0",
+            data=Path(folder),
+            rules=(str(rules),),
+            seed=1,
+            spectator_seconds=5,  # the copies kept for them stop growing before the first phase
+        )
         with WatchedServer(config) as server:
             players = [Player(f"player {number}", "hard") for number in range(2 * matches)]
             _seat(players, server)
-            _play(players, seconds / 4)
+            _play(players, 0.75 * seconds)
             print(f"{matches} matches are under way", file=sys.stderr)
             views, units = sum(p.views for p in players), sum(p.units for p in players)
             first = server.read()
@@ -69,6 +77,14 @@ def run(out: Path, matches: int = MATCHES, seconds: float = PHASE_SECONDS) -> di
     }
 
 
+def _grown_rules() -> str:
+    data = rules_to_data(load_rules("skirmish"))
+    data["game"]["start_units"] = _ARMY
+    for kind in data["types"].values():
+        kind["hp"] *= _TOUGHNESS
+    return tomli_w.dumps(data)
+
+
 def _phase(prefix: str, start: Reading, end: Reading, matches: int) -> dict[str, float]:
     lateness, span = end.lateness - start.lateness, end.at - start.at
     figures = {
@@ -83,10 +99,12 @@ def _phase(prefix: str, start: Reading, end: Reading, matches: int) -> dict[str,
 
 
 def _seat(players: list[Player], server: WatchedServer) -> None:
-    for player in players:
+    for count, player in enumerate(players, 1):
         link = player.connect(server.address)
         link.send(m.Quick())
         link.send(m.Ready())
+        if count % 2 == 0:
+            _play(players[:count], _STAGGER_SECONDS)
     deadline = time.monotonic() + 120
     while not all(player.views > 1 for player in players):
         if time.monotonic() > deadline:
