@@ -26,7 +26,9 @@ def probe() -> None:
     from fogline.ui.app import App
     from fogline.ui.play.screen import MatchScreen
 
-    frame, shown, shares = App.frame, [], set()
+    frame = App.frame
+    shown: list[float] = []
+    shares: set[object] = set()
 
     def noted(app: App, dt: float) -> None:
         frame(app, dt)

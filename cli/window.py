@@ -20,8 +20,9 @@ def register(app: typer.Typer) -> None:
 
 def menu() -> None:
     from fogline.ui.app import run
+    from fogline.ui.online import rejoin
 
-    run(lambda app: None)
+    run(rejoin)
 
 
 def play(

@@ -33,7 +33,7 @@ class EndScreen(Screen):
         note: str = "",
         review: Callback | None = None,
     ) -> None:
-        """It lies on `match`, which it closes to leave, or before it calls `rematch` or `review`."""
+        """It lies on `match`, which it closes to leave and before `rematch` or `review`."""
         super().__init__(match.app)
         self.match, self.history, self.result = match, history, result
         self.rematch, self.note, self.review = rematch, note, review

@@ -15,6 +15,7 @@ from fogline.ui.pairing import Wish
 from fogline.ui.play.guide import start_guide
 from fogline.ui.settings_screen import SettingsScreen
 from fogline.ui.setup import Setup, remembered_wish
+from fogline.ui.spots import Callback
 from fogline.ui.widgets import Ui
 
 
@@ -55,8 +56,9 @@ class Menu(Screen):
             column.cut_top(38, 8), "Guided match", guide, tip, selected=not app.settings.guided
         )
         watched = Wish(("hard", "medium"), rules=wish.rules, map=wish.map)
-        rows = (
-            ("Alone", {"Set up a match": wish, "Watch bots": watched}),
+        set_up, watch = partial(self._set_up, wish), partial(self._set_up, watched)
+        rows: tuple[tuple[str, dict[str, Callback]], ...] = (
+            ("Alone", {"Set up a match": set_up, "Watch bots": watch}),
             ("With others", {"Host a game": self._host, "Join a game": self._join}),
             ("Study", {"Replays": self._replays, "Sandbox": self._sandbox}),
             ("", {"Settings": lambda: app.push(SettingsScreen(app)), "Quit": app.quit}),
@@ -65,7 +67,7 @@ class Menu(Screen):
             ui.text(title, column.cut_top(26 if title else 16), "caps", theme.DIM)
             cells = column.cut_top(38, 8).columns(2, 8)
             for cell, (label, act) in zip(cells, entries.items(), strict=True):
-                ui.button(cell, label, partial(self._set_up, act) if isinstance(act, Wish) else act)
+                ui.button(cell, label, act)
         corner = ui.box.inset(12, 8).cut_bottom(16)
         ui.text(f"Version {fogline.__version__}", corner, "small", theme.DIM, "right")
 

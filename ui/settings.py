@@ -39,7 +39,6 @@ class Settings:
     edge_pan: bool = True
     pan_speed: float = 1.0
     layout: str = "single"
-    name: str = ""
     last_address: str = ""
     opponent: str = ""  # the last match's bot, map and rules
     map: str = ""
@@ -68,7 +67,6 @@ def read_settings(path: Path) -> Settings:
         mute=table.flag("mute", usual.mute),
         edge_pan=table.flag("edge_pan", usual.edge_pan),
         guided=table.flag("guided", usual.guided),
-        name=table.text("name", "", 4096),
         last_address=table.text("last_address", "", 4096),
         opponent=table.text("opponent", "", 4096),
         map=table.text("map", "", 4096),

@@ -89,6 +89,13 @@ class Rig:
                 return
         raise AssertionError("the screen never caught up")
 
+    def run_until(self, condition, ticks=100):
+        for _ in range(ticks):
+            if condition():
+                return
+            self.run()
+        raise AssertionError("it never happened")
+
     def id_at(self, x, y, player=1):
         units = self.match.view(player).units
         assert units.distance_to((x, y)).min() < 10

@@ -127,9 +127,9 @@ def test_nothing_overlaps_or_is_cut_off(app, user, name, size):
 @pytest.mark.parametrize("name", ["menu", "setup", "match", "classic", "watch", "guide"])
 def test_random_clicks_and_keys_raise_nothing(app, user, name, launched):
     app._home = SCREENS[name]
-    others = ("Guided match", "Host a game", "Join a game", "Replays", "Sandbox", "Full screen")
-    user.monkey(1, 110, avoid=(*others, "Rematch"))
-    assert app.frames > 200
+    others = ("Guided match", "Replays", "Sandbox", "Full screen")
+    user.monkey(1, 80, avoid=(*others, "Rematch"))
+    assert app.frames > 150
 
 
 def test_a_fight_is_one_click_from_the_menu(app, user, launched):

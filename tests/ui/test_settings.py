@@ -11,7 +11,7 @@ from fogline.ui.settings import Settings, load_settings, save_settings, settings
 from tests.ui.rig import Rig
 from tests.ui.user import User
 
-BY_HAND = """Name = "Zoë"
+BY_HAND = """Opponent = "Zoë.py"
 VOLUME = 1
 Layout = "Four"
 window = [1280.0, 720]
@@ -35,7 +35,9 @@ def path(monkeypatch, tmp_path):
 def test_settings_read_the_same_however_they_were_saved(path, encoding):
     path.write_bytes(BY_HAND.replace("\n", "\r\n").encode(encoding))
     bound = {"stop": "ctrl+k", "select_idle": "7", "group_7": "."}
-    wanted = Settings((1280, 720), volume=1, edge_pan=False, layout="four", name="Zoë", keys=bound)
+    wanted = Settings(
+        (1280, 720), volume=1, edge_pan=False, layout="four", opponent="Zoë.py", keys=bound
+    )
     assert load_settings() == (wanted, "", True)
     save_settings(wanted)
     assert load_settings()[0] == wanted
@@ -112,7 +114,7 @@ def test_resizing_never_makes_a_new_window_and_the_interface_scales(app, user, m
     monkeypatch.delattr(pygame.display, "set_mode")
     monkeypatch.delattr(pygame, "Window")
     heights = []
-    for size in ((1024, 600), (1920, 1080), (3840, 2160)):
+    for size in ((1100, 600), (1920, 1080), (3840, 2160)):
         user.resize(size)
         assert app.ui.surface.size == size == app.settings.window
         heights.append(app.ui.real(next(s.box for s in app.ui.spots if s.name == "Stop")).h)

@@ -129,6 +129,7 @@ class User:
     def monkey(self, seed, steps, avoid=()):
         """Random clicks, drags, keys and resizes. Widgets named in `avoid` are never pressed."""
         rng = random.Random(seed)
+        avoid = (*avoid, "Host a game", "Join a game")  # they would reach beyond loopback
         names = [a.key for a in ACTIONS.values() if a.key and not a.key.startswith("mouse")]
         names = [n for n in names if n not in ("f11", "return")]
         names += ["escape", "backspace", "delete", "ctrl+1", "ctrl+z", "shift+q", "shift+1"]

@@ -117,6 +117,21 @@ def draw_plans(canvas: pygame.Surface, scene: Scene, camera: Camera, selected: n
         canvas.fblits((sign, at) for at in (ends - sign.width / 2).tolist())
 
 
+def draw_stances(
+    canvas: pygame.Surface, scene: Scene, camera: Camera, selected: np.ndarray
+) -> None:
+    """A sign beside each selected unit whose order has no goal to draw a line to."""
+    units = scene.view.units[selected]
+    kinds = scene.view.order_of(units)
+    signed = (kinds == Kind.HOLD) | (kinds == Kind.WANDER)
+    aside = units.radius[signed, None] * camera.zoom + 9 * camera.scale
+    pixels = camera.to_screen(scene.positions[selected][signed]) + aside
+    size = round(11 * camera.scale)
+    strokes.stamp(
+        canvas, kinds[signed], pixels, lambda kind: icon(Kind(kind).label, size, theme.WARN)
+    )
+
+
 def draw_marks(canvas: pygame.Surface, scene: Scene, camera: Camera) -> None:
     """Ripples: inward where the player clicked, and outward where something needs a look."""
     scale = camera.scale

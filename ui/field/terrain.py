@@ -51,10 +51,12 @@ class Terrain:
 
     def _paint(self, land: Land, camera: Camera) -> None:
         picture, layer, field = self._picture, self._layer, camera.field_rect
-        picture.fill(theme.BACK)
+        if not field.contains(picture.get_rect()):
+            picture.fill(theme.BACK)
         picture.set_clip(field)
         layer.fill(theme.GROUND)
-        patches = _paint_rocks(layer, land, camera) + _paint_capsules(layer, land, camera)
+        patches = _paint_rocks(layer, land, camera) if land.rocks else 0
+        patches += _paint_capsules(layer, land, camera) if len(land.capsules) else 0
         _paint_grid(layer, camera)
         tile = _hatching(max(4, round(7 * camera.scale)))
         shift = round(float(camera.to_screen((0, 0)).sum())) % tile.width - tile.width

@@ -157,6 +157,8 @@ class Viewport:
         pieces.draw_ghosts(canvas, scene, camera, small)
         pieces.draw_units(canvas, scene, camera, selected, small)
         scene.effects.draw(canvas, camera, not small)
+        if not small and selected.any():
+            notes.draw_stances(canvas, scene, camera, selected)
         if not small:
             notes.draw_drawings(canvas, scene, camera)
 
