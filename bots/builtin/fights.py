@@ -37,7 +37,8 @@ def size_up(
     places, armed, ranges, speeds = foes.position, foes.armed, foes.max_range, foes.speed
     our_range, our_speed = army.max_range, army.speed
     gap = distances(army.position, places)
-    slack = gap - (np.maximum(ranges, our_range[:, None]) + 0.5 * _SOON * our_speed.max())
+    alarm = 0.5 * _SOON * our_speed.max()
+    slack = gap - (np.maximum(ranges, our_range[:, None]) + alarm)
     slack[:, ~armed] = np.inf
     foe = slack.argmin(axis=1)
     each = np.arange(len(army))
@@ -46,14 +47,14 @@ def size_up(
     flees = np.zeros(len(army), bool)
     if engaged.any():
         friends = view.team[view.team.armed]
-        call = np.maximum(friends.max_range, ranges[:, None]) + _SOON * (
-            friends.speed + speeds.max() / 2
-        )
+        call = np.maximum(friends.max_range, ranges[:, None]) + 1.6 * alarm
         ours = (distances(places, friends.position) < call) @ head_counts(friends)
         theirs = (distances(places, places) < ranges + _SOON * speeds + 50) @ intel.heads[rows]
         near = gap[each, foe]
         # There is no escape from an enemy that is as fast and already in range.
         caught = (speeds[foe] >= our_speed) & (near < np.minimum(ranges[foe], our_range) + 30)
+        # Nor is it safer to run from a gun than to get under it.
+        caught |= (our_speed > speeds[foe]) & (near < 1.6 * foes.min_range[foe])
         flees = engaged & ~caught & ~np.asarray(should_fight(ours, theirs), bool)[foe]
 
     reach = gap - foes.radius

@@ -40,10 +40,10 @@ class Intel:
         self._budget = float(start + rules.start_funds) * len(self._rivals)
 
         self.known = Units(self._rows, self._types)  # those whose place is believed
-        self.age = np.zeros(0)  # ticks since each was seen
+        self.age: np.ndarray = np.zeros(0)  # ticks since each was seen
         self.heads = np.zeros((0, len(self._types)))  # each as a head count by type, by health
         self.trust = np.zeros(0)  # that each is still there
-        self.roster = np.zeros(len(self._types))  # all thought to live, by type
+        self.roster: np.ndarray = np.zeros(len(self._types))  # all thought to live, by type
         self.hidden = 0.0  # for each rival, the worth of the units that could be anywhere
         self.total = 0.0  # the worth of the whole enemy army
 
@@ -84,7 +84,8 @@ class Intel:
         lately = self._alive & (view.tick - self._seen_at < _FORGET)
         self.roster = np.bincount(self._rows["type"][lately], minlength=len(self._types)) * 1.0
         counted = float(self.roster @ self._worth)
-        most = self._briefing.rules.unit_cap * self._worth.max() * len(self._rivals)
+        usual = (counted + self._worth.max()) / (self.roster @ (self._worth > 0) + 1)
+        most = self._briefing.rules.unit_cap * usual * len(self._rivals)
         self.total = max(counted, min(0.85 * self._budget, most))
         placed = float(self.trust @ self.heads @ self._worth)
         self.hidden = max(0.0, self.total - placed) / max(1, len(self._rivals))

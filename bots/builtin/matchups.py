@@ -5,7 +5,7 @@ import numpy as np
 from fogline.game.rules import Rules
 
 _MOST_EDGE = 2.0  # no counter is trusted to be worth more than this many times its price
-_SMOTHERED = 0.3  # the fire left to a type whose faster enemy gets inside its minimum range
+_SMOTHERED = 0.6  # the fire left to a type whose faster enemy gets inside its minimum range
 _TINY = 1e-9
 
 
@@ -37,7 +37,7 @@ def _strength(types: np.ndarray, shot: np.ndarray, worth: np.ndarray) -> np.ndar
     a, b = types[:, None], types[None, :]
     kills = 1 / (a["cooldown"] * (b["hp"] / shot[:, None] + 0.5))  # each tick, with the overkill
     approach = np.maximum(a["max_range"] - b["max_range"], 0) / np.maximum(b["speed"], 0.01)
-    approach += (approach > 0) * a["cooldown"] / 2  # the first shot needs no wait
+    approach += (approach > 0) * a["cooldown"]  # the first shot needs no wait
     felled = kills * approach * worth / worth[:, None]  # the share of b that never gets in range
     smothered = (a["min_range"] > b["max_range"]) & (b["speed"] > a["speed"])
     rate = np.where(smothered, kills * _SMOTHERED, kills)

@@ -64,14 +64,15 @@ class Planner:
                 rules.income > 0 or rules.table["cost"][army.type].min() <= view.own_funds
             )
             return self.storming or full or not grows or view.tick >= style.storm_after / 4
-        if view.tick < style.storm_after:
+        score = view.scores[view.briefing.players.index(view.player)]
+        goal = rules.score_to_win or np.inf
+        slipping = max(view.scores) > max(0.45 * goal, 1.5 * score)
+        if view.tick < style.storm_after * (0.6 if slipping else 1):
             return False
         if not rules.score_to_win and (full or self._sites.owned.all()):
             return True
-        wanted = style.storm_odds
-        score = view.scores[view.briefing.players.index(view.player)]
-        if max(view.scores) > max(0.4 * rules.score_to_win, 2 * score):
-            wanted = min(wanted, 1.5)  # the score is slipping away
+        # The nearer a rival is to winning on points, the less there is to lose.
+        wanted = style.storm_odds * (0.7 - 0.6 * max(view.scores) / goal if slipping else 1)
         ours, theirs = head_counts(view.team).sum(axis=0), self._host(self._intel.total)
         return bool(self._odds(ours[None], theirs[None])[0] > wanted * (1 - 0.4 * self.storming))
 

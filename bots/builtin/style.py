@@ -14,7 +14,7 @@ class Style:
     lookouts: bool = True  # builds far-seeing buildings on its points
 
     counter: float = 4.0  # how sharply it favours what beats the army that it has seen
-    haste: float = 0.0  # how much it favours fast types
+    haste: float = 0.5  # how much it favours fast types
     only: str | None = None  # the one type that it fights with
     thrift: float = 0.0  # the share of its income that it never spends
     field_growth: bool = True  # whether units replicate too, or only the core
