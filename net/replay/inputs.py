@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import astuple, fields
+from dataclasses import fields
+from operator import attrgetter
 from typing import Any
 
 from fogline.base.table import Table
@@ -38,7 +39,9 @@ class InputsWriter:
         """The content of an INPUTS chunk. The next span begins with the drawings now shown."""
         data: dict[str, object] = {
             "orders": self._orders,
-            "drawings": [(t, p, [*map(astuple, drawn)]) for t, p, drawn in self._changes],
+            "drawings": [
+                (t, p, [*map(attrgetter(*_DRAWING_KEYS), drawn)]) for t, p, drawn in self._changes
+            ],
         }
         self._orders = []
         self._changes = [(last, player, drawn) for player, drawn in self._shown.items() if drawn]

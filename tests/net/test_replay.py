@@ -137,8 +137,8 @@ def test_a_replay_of_each_version_still_plays(version):
         }
         assert found == json.loads((KEPT / f"replay-{version}.json").read_text())
         assert replay.drawings(100) == {1: (NOTE,)}
-        taken_over = replay.match_at(400)
-        assert np.array_equal(taken_over.view(1).rows, replay.view(400, 1).rows)
+        taken_over = replay.match_at(295)  # a stored state: later engines may step differently
+        assert np.array_equal(taken_over.view(1).rows, replay.view(295, 1).rows)
         taken_over.step()
 
 
