@@ -61,14 +61,7 @@ def save(match: "Match") -> dict[str, Any]:
         "progress": _bytes(world.progress),
         "out": [{"player": player, "reason": why.value} for player, why in world.out.items()],
         "viewers": [{"ids": _bytes(viewer.id_of)} for viewer in match.viewers.values()],
-        "pilots": [
-            {
-                "engaged": pilot.engaged,
-                "minds": _columns(pilot.minds),
-                "intents": _columns(pilot.queues[_held(pilot)]),
-            }
-            for pilot in match.pilots.values()
-        ],
+        "pilots": [_save_pilot(pilot) for pilot in match.pilots.values()],
         "refusals": [
             {
                 "player": p,
@@ -80,6 +73,16 @@ def save(match: "Match") -> dict[str, Any]:
             for r in refusals
         ],
     }
+
+
+def _save_pilot(pilot: Pilot) -> dict[str, Any]:
+    """Of the dead it keeps only that they are dead, or a long match's snapshots would swell."""
+    minds = pilot.minds.copy()
+    dead = minds["seen_at"] < 0
+    minds[dead] = 0
+    minds["seen_at"][dead] = -1
+    intents = pilot.queues[_held(minds)]
+    return {"engaged": pilot.engaged, "minds": _columns(minds), "intents": _columns(intents)}
 
 
 def options(data: object, source: str) -> dict[str, bool]:
@@ -164,11 +167,11 @@ def _load_pilot(pilot: Pilot, table: Table, viewer: Viewer) -> None:
     pilot.engaged = table.flag("engaged")
     pilot.resize(len(minds))
     pilot.minds = minds
-    pilot.queues[_held(pilot)] = intents
+    pilot.queues[_held(minds)] = intents
 
 
-def _held(pilot: Pilot) -> np.ndarray:
-    return np.arange(pilot.queues.shape[1]) < pilot.minds["count"][:, None]
+def _held(minds: np.ndarray) -> np.ndarray:
+    return np.arange(limits.MAX_QUEUE + 1) < minds["count"][:, None]
 
 
 def _bytes(array: np.ndarray) -> bytes:
