@@ -27,18 +27,19 @@ _TIME_LIMIT = 1200
 
 def run(out: Path) -> dict[str, float]:
     require("learn", "matplotlib")
-    history, start = [], time.perf_counter()
+    history, start, cpu_start = [], time.perf_counter(), time.process_time()
     for generation in training.train():
         history.append(generation)
         if generation.number % 10 == 0:
             print(f"generation {generation.number}: {generation.win_rate:.0%}", file=sys.stderr)
-    seconds = time.perf_counter() - start
+    seconds, cpu_seconds = time.perf_counter() - start, time.process_time() - cpu_start
     training.draw_curve(history, out / "learning-curve.png")
     training.write_bot(history[-1].weights, out / "trained.py")
     print(f"fighting {_BATTLES} battles, and as many for the baseline", file=sys.stderr)
     wins = count_wins(load_bot_class(out / "trained.py"), _BATTLES)
     return {
         "train_seconds": seconds,
+        "train_cpu_seconds": cpu_seconds,
         "win_rate": wins / _BATTLES,
         "win_rate_low": win_interval(wins, _BATTLES)[0],
         "baseline_win_rate": count_wins(Nearest, _BATTLES) / _BATTLES,  # nearest against itself

@@ -1,6 +1,5 @@
 """Line graphs of a match over time."""
 
-import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -58,8 +57,8 @@ def draw_graph(ui: Painter, box: Box, title: str, lines: Sequence[Line]) -> None
         picks = np.unique(np.linspace(0, len(line.ticks) - 1, max(2, plot.w // 4)).astype(int))
         xs = plot.x + (np.asarray(line.ticks)[picks] - first) * plot.w / max(last - first, 1)
         ys = plot.bottom - np.asarray(line.values)[picks] * plot.h / top
-        for a, b in itertools.pairwise(np.column_stack((xs, ys)).tolist()):
-            pygame.draw.aaline(ui.surface, line.color, a, b, round(1.4 * ui.scale))
+        for lift in range(round(1.4 * ui.scale) * (len(picks) > 1)):
+            pygame.draw.aalines(ui.surface, line.color, False, np.column_stack((xs, ys - lift)).tolist())
 
 
 def draw_history(ui: Painter, box: Box, history: History, measure: str) -> None:

@@ -129,7 +129,7 @@ def test_random_clicks_and_keys_raise_nothing(app, user, name, launched):
     app._home = SCREENS[name]
     others = ("Guided match", "Replays", "Sandbox", "Full screen")
     user.monkey(1, 80, avoid=(*others, "Rematch"))
-    assert app.frames > 150
+    assert app.top is not None and user.texts()
 
 
 def test_a_fight_is_one_click_from_the_menu(app, user, launched):

@@ -12,7 +12,7 @@ from fogline.ui.widgets import Ui
 
 _STEP = 20  # from one line to the next
 _SHOWN_SECONDS = 12.0
-_Row = tuple[str, theme.Color, str, theme.Color]  # the speaker, on a first row only; the words
+_Row = tuple[str, theme.Color, str, theme.Color]  # the speaker and the words
 
 
 def _rows(ui: Ui, visit: Visit, chat: m.Chat, width: float) -> list[_Row]:
@@ -39,10 +39,10 @@ def _draw_last(ui: Ui, box: Box, visit: Visit, chats: list[m.Chat], skip: int = 
         rows += reversed([(not n, row) for n, row in enumerate(_rows(ui, visit, chat, box.w))])
         if len(rows) > skip + room:
             break
-    for first, (speaker, color, words, ink) in rows[skip : skip + room]:
+    for number, (first, (speaker, color, words, ink)) in enumerate(rows[skip : skip + room], 1):
         line = box.cut_bottom(_STEP)
         cell = line.cut_left(_indent(ui, speaker, box.w))
-        ui.text(speaker * first, cell, "bold", color)
+        ui.text(speaker * (first or number == room), cell, "bold", color)
         ui.text(words, line, color=ink)
     return len(rows) - skip - room
 
@@ -104,7 +104,8 @@ class MatchChat(TextField):
         rows = [row for chat in chats for row in _rows(ui, self.visit, chat, box.w - 16)][-8:]
         if rows:
             log = box.cut_bottom(len(rows) * _STEP + 9)
-            ui.shade(log, 0.3)
+            widest = max(_indent(ui, row[0], log.w - 16) + ui.measure(row[2]) for row in rows)
+            ui.shade((log.x, log.y, widest + 16, log.h), 0.4)
             _draw_last(ui, log.inset(8, 4), self.visit, chats)
         if self.focused:
             room = self.visit.client.room

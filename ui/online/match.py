@@ -124,6 +124,7 @@ class OnlineMatch(MatchScreen):
         self.company = _Company(self, visit, showing)
         self.marks: list[tuple[m.Marked, float]] = []  # with the scene's time at which each came
         self.overlays.append(self._draw_marks)
+        self._result_waits = False
 
     def handle(self, event: pygame.Event) -> bool:
         return self.company.handle(event) or super().handle(event)
@@ -149,6 +150,10 @@ class OnlineMatch(MatchScreen):
         self.app.remove(self)
 
     def show_result(self) -> None:
+        """Not over a line being typed, whose Enter would ask for a rematch."""
+        self._result_waits = self.company.chat.focused
+        if self._result_waits:
+            return
         room, player = self.visit.client.room, self.scene.briefing.player
         if room and room.last and room.last.match == self.showing.timing.match:
             for standing in room.last.players[player - 1 : player]:
@@ -171,6 +176,8 @@ class OnlineMatch(MatchScreen):
             self.app.sounds.play("chat")
         self.showing.marks.clear()
         super().update(dt)
+        if self._result_waits and self.app.top is self:
+            self.show_result()
 
     def draw(self, ui: Ui) -> None:
         super().draw(ui)

@@ -47,7 +47,7 @@ class RoomPage:
             draw_preview(ui, side, map)
         else:
             ui.plate(side, theme.PANEL, theme.LINE)
-            text = "A new map for each match" if is_random(room.map) else "Shown when it starts"
+            text = "A new map for each match" if is_random(room.map) else "No picture of this map"
             ui.text(text, side, color=theme.DIM, align="center")
 
     def _draw_settings(self, ui: Ui, box: Box, room: m.Room) -> None:

@@ -142,6 +142,7 @@ class Visit:
                     self._end_showing()
             case m.Left(text):
                 self._room = None
+                self._note("You have left the room.")
                 self._end_showing()
                 if text:
                     self.notices.append(Notice("You are out of the room", sentence(text)))

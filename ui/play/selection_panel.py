@@ -73,9 +73,10 @@ def _draw_groups(app: App, row: Box, selection: Selection, recall: Callable[[str
         filled = bool(len(members))
         ink = ui.face(cell, hot, filled and np.array_equal(members.id, chosen), filled)
         inner = cell.inset(4, 0)
-        ui.text(name, inner.cut_left(9), "caps", theme.DIM if filled else ink)
+        ui.text(name, inner.cut_left(9), "caps", theme.WARN if filled else ink)
         if filled:
-            ui.text(str(len(members)) if len(members) < 100 else "99", inner, "small", ink, "right")
+            count = str(len(members)) if len(members) < 100 else "•••"
+            ui.text(count, inner, "small", ink, "center")
 
 
 def _draw_one(ui: Ui, box: Box, scene: Scene, unit: Units, seen_at: int | None) -> None:

@@ -172,9 +172,10 @@ class Sandbox:
         """Hands a side to a bot, or takes it back. The bot's future replaces any other."""
         self.hands.hand(player, bot)
         if bot and not self.match.idle_fire:
-            self.apply(Edit("firing at will", idle_fire=True))
+            self.set_idle_fire(True)
         elif self.timeline.settled:
-            self._become(_Take("the new future", self.timeline.fork(), *self._so_far()))
+            so_far, revision = self._so_far(), self._take.revision
+            self._become(_Take("the new future", self.timeline.fork(), *so_far, revision))
 
     def preview(self, edit: Edit) -> None:
         """Shows an edit until `commit` or `cancel`. Another preview replaces it."""
@@ -189,6 +190,11 @@ class Sandbox:
 
     def apply(self, edit: Edit) -> None:
         self._become(self._edited(edit))
+
+    def set_idle_fire(self, on: bool) -> None:
+        """It can be undone, but a file does not hold it."""
+        take = self._edited(Edit("firing at will", idle_fire=on))
+        self._become(replace(take, revision=self._take.revision))
 
     def undo(self) -> None:
         if self._done:

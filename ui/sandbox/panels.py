@@ -10,7 +10,6 @@ from fogline.ui.box import Box
 from fogline.ui.prompt import Prompt
 from fogline.ui.sandbox import edits
 from fogline.ui.sandbox.dials import Dials
-from fogline.ui.sandbox.edits import Edit
 from fogline.ui.sandbox.tools import Tool, Tools
 from fogline.ui.widgets import Ui
 
@@ -78,7 +77,7 @@ def draw_build(ui: Ui, box: Box, tools: Tools, dials: Dials) -> None:
             dials.draw(box.cut_top(28, 6), "its radius", thing.radius, (1, 200), resize)
         key = tools.app.key_label("delete")
         ui.button(
-            box.cut_top(28, 10), "Delete", tools.delete, key=key, enabled=bool(feature or count)
+            box.cut_top(28, 10), "Remove", tools.delete, key=key, enabled=bool(feature or count)
         )
     _heading(ui, box, "The field")
     (width, height), resized = map.size, partial(edits.resize_field, map)
@@ -117,7 +116,7 @@ def draw_orders(ui: Ui, box: Box, tools: Tools) -> None:
         box.cut_top(26, 8),
         "Idle units fire at will",
         match.idle_fire,
-        lambda on: sandbox.apply(Edit("firing at will", idle_fire=on)),
+        sandbox.set_idle_fire,
         "On in a match. Off under simulate, where a unit waits for its first order.",
     )
     _heading(ui, box, "Who commands each side")

@@ -52,7 +52,8 @@ class Tools:
     def __init__(self, sandbox: Sandbox, wall: Wall) -> None:
         self.sandbox, self.wall, self.lens, self.app = sandbox, wall, wall.lens, wall.app
         self.tool = Tool.SELECT
-        self.player, self.type_number = wall.frame.players[0], 0  # of the unit to place
+        self.player = wall.frame.players[0]  # of the unit to place
+        self.type_number = int(np.argmax(sandbox.match.world.types["speed"] > 0))
         self.radii = {Tool.OBSTACLE: 20.0, Tool.POINT: 60.0}
         self.order = Kind.GO  # for a right click on the ground
         self.feature: Feature | None = None  # what is selected, if no unit is

@@ -2,6 +2,7 @@
 
 import random
 import struct
+from types import SimpleNamespace
 
 import pytest
 
@@ -11,6 +12,7 @@ from fogline.net import guards
 from fogline.net import messages as m
 from fogline.net.connection import Failure, Inbox
 from fogline.net.frames import FrameKind, FrameReader, pack_data, pack_frame, pack_message
+from fogline.net.gate import Gate
 from fogline.net.order_frames import pack_orders, pack_orders_message
 from tests.net.serving import Guest
 from tests.support import CASES
@@ -135,6 +137,18 @@ def test_starting_matches_is_held_to_a_rate(make_club, monkeypatch):
     club = make_club()
     hosts = [club.connect(name).send(m.Create(), m.Bot(2, "easy")) for name in "ABC"]
     assert [host.refusal(m.Ready()) for host in hosts] == [None, None, "too_fast"]
+
+
+def test_a_ticket_is_void_once_it_is_used_old_or_replaced(club):
+    admitted = []
+    plan = SimpleNamespace(local=False, lockstep=False)
+    gate = Gate(SimpleNamespace(plan=plan, admit=lambda peer, player: admitted.append(player)))
+    old = gate.issue(1, 1, club.now - guards.TICKET_SECONDS - 1)
+    replaced, good = gate.issue(2, 2, club.now), gate.issue(2, 2, club.now)
+    gated = SimpleNamespace(lobby=gate, now=club.now)
+    guests = [Guest(gated).send(m.Hello(ticket=one)) for one in ("", old, replaced, good, good)]
+    assert [guest.open for guest in guests] == [False, False, False, True, False]
+    assert admitted == [2] and guests[3].refusal(m.Pace(paused=True)) == "not_allowed"
 
 
 def test_an_operator_may_forbid_uploads_and_bound_the_rooms(make_club):

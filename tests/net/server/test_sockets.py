@@ -212,6 +212,20 @@ def test_a_tick_that_takes_long_holds_up_no_other_match(tmp_path, connect):
         assert cy.until(Result) == Result(2, (2,), Ending.RESIGN, 4)
 
 
+def test_a_costly_match_moves_to_a_thread_and_plays_on(tmp_path, connect, monkeypatch, caplog):
+    monkeypatch.setattr(live, "SHARE", guards.Rate(0, 1e-9))
+    caplog.set_level("INFO", "fogline.server")
+    with real_server(tmp_path) as address:
+        players = [connect(address, name) for name in ("Ann", "Bob")]
+        for player in players:
+            player.send(m.Create(), m.Bot(2, "easy"), m.Ready())
+        eventually(lambda: caplog.text.count("moves to a thread") == 2)
+        for player in players:
+            player.until(View, lambda view: view.tick > 10)
+            player.client.resign()
+            assert player.until(Result).winners == (2,)
+
+
 def test_a_map_with_no_room_for_the_units_returns_to_the_room(tmp_path, connect):
     with real_server(tmp_path) as address:
         tiny = m.Configure(map={"size": [30, 30], "starts": [[9, 9], [21, 21]]})

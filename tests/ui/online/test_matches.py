@@ -77,7 +77,13 @@ def test_resigning_leads_to_a_rating_a_rematch_and_the_replay(user, address, fri
     bob.send(m.Ready())
     assert on(user, "OnlineMatch") is not first
     bob.until(View)
+    user.key("return")
+    user.type("good game")
     bob.client.resign()
+    user.until(lambda: user.app.top.result)
+    user.wait(8, dt=0.25)
+    user.key("return")  # the end screen has waited for this
+    assert bob.until(m.Chat).text == "good game"
     wait_for(user, "Victory")
     user.press("Leave")
     wait_for(user, "Ann beat Bob")
