@@ -6,7 +6,7 @@ import re
 import tomllib
 import uuid
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from fogline.base.errors import FoglineError, InputError
 
@@ -25,16 +25,21 @@ _KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
 _DEEP_KEY = re.compile(rf"(?:^|[\[{{,])(?:{_KEY_PART}\.){{{MAX_NESTING}}}", re.MULTILINE)
 
 
-def read_bytes(path: str | Path, limit: int) -> bytes:
-    """A user's file, refused at once if it is longer than `limit`."""
+def open_bytes(path: str | Path) -> BinaryIO:
+    """A user's file that may be too long to read at once, such as a replay."""
     try:
-        with open(os.path.expanduser(path), "rb") as file:
-            data = file.read(limit + 1)
+        return open(os.path.expanduser(path), "rb")
     except FileNotFoundError:
         raise InputError(f"{path}: no such file") from None
     except (OSError, ValueError) as error:
         cause = "it is a folder" if os.path.isdir(path) else getattr(error, "strerror", error)
         raise InputError(f"{path}: cannot be read: {cause}") from None
+
+
+def read_bytes(path: str | Path, limit: int) -> bytes:
+    """A user's file, refused at once if it is longer than `limit`."""
+    with open_bytes(path) as file:
+        data = file.read(limit + 1)
     if len(data) > limit:
         raise InputError(f"{path}: the file is larger than the limit of {limit / 2**20:g} MB")
     return data

@@ -62,14 +62,15 @@ def _stand_in(function: F, **options: bool) -> F:
 
 def _compiled(function: Callable[..., Any], **options: bool) -> Any:
     """numba would compile a callee again for each literal and width of integer; once is enough."""
-    compiled = numba.njit(error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+    settings: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, **options}
+    compiled: Any = numba.njit(**settings)(function)
     if template := getattr(compiled, "get_call_template", None):
         compiled.get_call_template = lambda types, named: template(tuple(map(_wide, types)), named)
     return compiled
 
 
 def _wide(argument: Any) -> Any:
-    signed = isinstance(argument, numba.types.Integer) and argument.signed
+    signed = numba.types.unliteral(argument) in numba.types.signed_domain
     return numba.types.int64 if signed else numba.types.unliteral(argument)
 
 

@@ -1,4 +1,4 @@
-"""Compiles some kernels into the cache in a second process, so that a first launch uses two cores."""
+"""Compiles some kernels into the cache in a second process, so a first launch uses two cores."""
 
 import os
 import runpy

@@ -6,6 +6,7 @@ each unit. Choosing new headings is not timed, here or on our side.
 """
 
 import time
+from typing import Any
 
 import numpy as np
 
@@ -54,10 +55,10 @@ class Baseline:
         for eyes, others in (sides, sides[::-1]):
             tree = self._tree(eyes, balanced_tree=False, compact_nodes=False)
             distances, _ = tree.query(others, distance_upper_bound=self._range)
-            self.seen += np.count_nonzero(np.isfinite(distances))
+            self.seen += int(np.count_nonzero(np.isfinite(distances)))
         return time.perf_counter() - start
 
-    def _read(self, field: int) -> np.ndarray:
+    def _read(self, field: Any) -> np.ndarray:
         """A row for each circle, and then one for the static body."""
         self._buffer.clear()
         self._batch.get_space_bodies(self._space, field, self._buffer)

@@ -1,4 +1,4 @@
-"""`bench scale`: a real battle of 10,000 units on one core, with pilot, combat, views and encoding."""
+"""`bench scale`: a battle of 10,000 units on one core, with pilot, combat, views and encoding."""
 
 import math
 import multiprocessing

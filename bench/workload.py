@@ -19,7 +19,7 @@ def paper_side(count: int) -> float:
 
 
 def paper_scenario(count: int, seed: int = 0, *, sight: float = SIGHT) -> Scenario:
-    """Circles spread evenly, with two random owners, in no particular order. Nothing is scripted."""
+    """Circles spread evenly, with two random owners, in no particular order and with no script."""
     side, random = paper_side(count), np.random.default_rng(seed)
     across = math.ceil(math.sqrt(count))
     cells = random.permutation(across * across)[:count]

@@ -28,7 +28,7 @@ _FIELD_BYTES = 24 * 2**20
 
 
 class Atlas(NamedTuple):
-    """A gauge is an index into `radii`. Arrays of two dimensions are by gauge or slot, then cell."""
+    """A gauge is an index into `radii`. Two-dimensional arrays are by gauge or slot, then cell."""
 
     nodes: np.ndarray
     radii: np.ndarray

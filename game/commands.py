@@ -94,7 +94,7 @@ def _check(
         row = rows[command.row]
         if row.player != player:
             command.refusal = Reason.NOT_YOURS.value
-        elif kind == Kind.FIRE.value or kind == Kind.ATTACK.value:  # noqa: SIM109
+        elif kind == Kind.FIRE.value or kind == Kind.ATTACK.value:
             command.target_row = _row_of(rows, command.target, NOBODY)
             if command.target_row == NOBODY:
                 command.refusal = Reason.UNKNOWN_UNIT.value

@@ -74,7 +74,8 @@ def _clearances(map: Map, positions: np.ndarray, most: np.ndarray) -> np.ndarray
     from fogline.game.ground import clearances, ground_of  # numba loads only when it is needed
 
     gaps = most.astype(float)
-    clearances(ground_of(map), *np.ascontiguousarray(positions.T), gaps)
+    x, y = np.ascontiguousarray(positions.T)
+    clearances(ground_of(map), x, y, gaps)
     return gaps
 
 

@@ -132,7 +132,7 @@ def waypoint(
     x: float,
     y: float,
 ) -> int:
-    """The farthest node down the field that a unit at (x, y), by node `start`, can walk straight to."""
+    """The farthest node down the field in straight reach of (x, y), which is by node `start`."""
     way, count = indices(_SIGHTLINE), 1
     way[0] = start
     while count < _SIGHTLINE:

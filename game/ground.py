@@ -1,4 +1,4 @@
-"""A map's obstacles and border, indexed for kernels: how far they are, and when a move meets one."""
+"""A map's obstacles and border, indexed for kernels: how far they are, and when a move hits."""
 
 from functools import lru_cache
 from typing import NamedTuple

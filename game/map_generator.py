@@ -114,7 +114,7 @@ def _lay_points(field: _Field, each: int) -> list[complex]:
     """Each is the roomiest of some random spots, which spreads them without making a grid."""
     spots = []
     for _ in range(each):
-        plots = []
+        plots: list[_Plot] = []
         while len(plots) < 40:
             spot = field.anywhere()
             if field.to_border(spot) > 1.5 * _PLAZA:

@@ -116,7 +116,7 @@ class Match:
         return digest.hexdigest()
 
     def snapshot(self) -> dict[str, Any]:
-        """The state between two ticks, as plain data for msgpack. Orders just given are left out."""
+        """The state between ticks, as plain data for msgpack. Orders just given are left out."""
         return snapshot.save(self)
 
     @classmethod

@@ -13,7 +13,7 @@ from fogline.game.limits import MAX_UNITS
 
 
 class Kind(IntEnum):
-    """The world runs the first five; the pilot turns the rest into those. Numbers are on the wire."""
+    """The world runs the first five; the pilot turns the rest into those. Numbers are sent."""
 
     MOVE = 1
     HEAD = 2
@@ -48,7 +48,7 @@ LINE_KINDS = (Kind.GO, Kind.ASSAULT, Kind.PATROL)
 
 
 class Reason(IntEnum):
-    """Why an order was refused. Each follows from the sender's own View. Numbers are on the wire."""
+    """Why an order was refused. Each follows from the sender's own View. Numbers are sent."""
 
     UNKNOWN_UNIT = 1  # hidden, dead or made up: one and the same refusal
     NOT_YOURS = 2
@@ -149,7 +149,8 @@ class Order:
             if (getattr(self, name) is None) == (kind.argument == name):
                 verb = "needs" if kind.argument == name else "takes no"
                 raise InputError(f"the order '{kind.label}' {verb} '{name}'")
-        if self.line_to is not None and (kind not in LINE_KINDS or np.ndim(self.to) != 1):
+        single = self.to is not None and self.to.ndim == 1
+        if self.line_to is not None and not (kind in LINE_KINDS and single):
             raise InputError("'line_to' goes with 'go', 'assault' or 'patrol', and a single 'to'")
         if kind != Kind.REPLICATE and (self.type is not None or self.repeat):
             raise InputError(f"the order '{kind.label}' takes no 'type' or 'repeat'")

@@ -37,7 +37,7 @@ class Cue:
 
 @dataclass(frozen=True)
 class Scenario:
-    """Read one with `scenario_file.load_scenario`, or lay one out with `deploy.standard_scenario`."""
+    """Read one with `scenario_file.load_scenario`, or make one with `deploy.standard_scenario`."""
 
     rules: Rules
     map: Map

@@ -71,7 +71,8 @@ def _read(file: Table, folder: Path | None) -> Scenario:
         default = [Seat(player, player) for player in range(1, len(map.starts) + 1)]
         _read_script(file, rules, {})
         return standard_scenario(rules, map, list(seats.values()) or default, seed)
-    units, names = [], {}
+    units: list[Placement] = []
+    names: dict[str, None] = {}
     for table in file.tables("units", _UNIT_KEYS, limits.MAX_UNITS):
         units.append(unit := _read_unit(table, rules))
         if unit.name in names:

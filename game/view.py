@@ -1,4 +1,4 @@
-"""A View: all that one player knows of one tick. The window, the bots and the pilot read only this."""
+"""A View: all that one player knows of one tick. Window, bots and pilot read only this."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields
@@ -111,7 +111,7 @@ class Units:
         return np.hypot(self.rows["x"] - x, self.rows["y"] - y)
 
     def find(self, ids: ArrayLike) -> np.ndarray:
-        """The row number of each id, or NOBODY. The rows must be in order of id, as a View's are."""
+        """The row number of each id, or NOBODY. Rows must be in order of id, as a View's are."""
         known = self.rows["id"]
         if not len(known):
             return np.full(np.shape(ids), NOBODY)

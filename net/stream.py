@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from fogline.base.errors import InputError
+from fogline.base.files import open_bytes
 from fogline.base.table import Table
 from fogline.game.briefing import Briefing, Result
 from fogline.game.view import View
 from fogline.net.codecs import CODECS, REMOTE_CODEC, Decoder, make_decoder, make_encoder
-from fogline.net.files import open_bytes
 from fogline.net.frames import (
     HEADER_BYTES,
     MAX_FRAME,

@@ -58,7 +58,9 @@ def draw_graph(ui: Painter, box: Box, title: str, lines: Sequence[Line]) -> None
         xs = plot.x + (np.asarray(line.ticks)[picks] - first) * plot.w / max(last - first, 1)
         ys = plot.bottom - np.asarray(line.values)[picks] * plot.h / top
         for lift in range(round(1.4 * ui.scale) * (len(picks) > 1)):
-            pygame.draw.aalines(ui.surface, line.color, False, np.column_stack((xs, ys - lift)).tolist())
+            pygame.draw.aalines(
+                ui.surface, line.color, False, np.column_stack((xs, ys - lift)).tolist()
+            )
 
 
 def draw_history(ui: Painter, box: Box, history: History, measure: str) -> None:

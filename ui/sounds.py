@@ -9,7 +9,7 @@ from fogline.ui.settings import Settings
 
 RATE = 44100
 # Each note: start (s), length (s), first and last pitch (Hz), loudness, and share of noise.
-NOTES = {
+NOTES: dict[str, list[tuple[float, ...]]] = {
     "click": [(0, 0.04, 900, 700, 0.16, 0)],
     "select": [(0, 0.06, 620, 820, 0.14, 0)],
     "order": [(0, 0.05, 520, 520, 0.16, 0), (0.05, 0.08, 780, 780, 0.14, 0)],

@@ -80,7 +80,7 @@ def _begin(command: Any, kind: int, r: int, row: Any) -> None:
 
 @leaf
 def _step(command: Any, r: int, row: Any, body: Any, step: float, mind: Any) -> None:
-    """A full step aims well past its end. The unit then shows as moving, and rounding bends it less."""
+    """A full step aims well past its end, so the unit shows as moving and rounding bends less."""
     last = norm(mind.way_x - body.x, mind.way_y - body.y) <= body.speed + 0.25
     far = 16.0 if step > 0.97 * body.speed and not last else 1.0
     _begin(command, Kind.MOVE.value, r, row)

@@ -29,7 +29,7 @@ _NO_PLANS = np.zeros(0, PLAN)
 
 
 class Pilot:
-    """With `idle_fire`, units fire at will from the start; without, from their first pilot order."""
+    """With `idle_fire`, units fire at will from the start; else from their first pilot order."""
 
     def __init__(self, briefing: Briefing, routes: Routes, seed: int, idle_fire: bool) -> None:
         self.briefing, self.routes, self.idle_fire = briefing, routes, idle_fire
@@ -43,10 +43,10 @@ class Pilot:
         """Takes a pilot order, as checked commands. It may set their `refusal`."""
         self.engaged = True
         self._make_room(view)
-        if order.to is not None and order.line_to is not None:
-            if len(fit := np.flatnonzero(commands["refusal"] == 0)):
-                places = line_up(view.units[commands["row"][fit]], order.to, order.line_to)
-                commands["x"][fit], commands["y"][fit] = places.T
+        fit = np.flatnonzero(commands["refusal"] == 0)
+        if order.to is not None and order.line_to is not None and len(fit):
+            places = line_up(view.units[commands["row"][fit]], order.to, order.line_to)
+            commands["x"][fit], commands["y"][fit] = places.T
         shared_goal = order.to is not None and order.to.ndim == 1 and order.line_to is None
         state = (view.rows, self.briefing.rules.table, self.minds, self.queues)
         file_intents(commands, order.queue, order.repeat, shared_goal, *state)

@@ -79,7 +79,7 @@ def avoid(bodies: np.ndarray, rows: np.ndarray, minds: np.ndarray, ground: Groun
 
 @inner
 def _by_place(bodies: np.ndarray, order: np.ndarray, pairs: np.ndarray, found: int) -> np.ndarray:
-    """The pairs as rows, in reading order: relaxing depends on order, which far units must not set."""
+    """The pairs as rows, in reading order: the order sways relaxing, so far units must not."""
     count = len(bodies)
     keys, rank, ends = wide_integers(max(count, found)), indices(count), indices(2 * found)
     for i in range(count):

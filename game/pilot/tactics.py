@@ -171,7 +171,7 @@ def _drop_finished(mind: Any, queue: np.ndarray, body: Any, minds: np.ndarray, t
             )
             strayed = norm(body.x - intent.x, body.y - intent.y) > intent.spread
             done |= intent.spread > 0.0 and (strayed or seen_at <= tick)
-        elif intent.kind == Kind.HOLD.value or intent.kind == Kind.WANDER.value:  # noqa: SIM109
+        elif intent.kind == Kind.HOLD.value or intent.kind == Kind.WANDER.value:
             done = mind.count > 1
         else:
             done = mind.trip == TRAVEL and has_arrived(mind, body, intent.spread, mind.count > 1)

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from fogline.base.errors import InputError
+from fogline.base.files import open_bytes
 from fogline.net.codecs.planes import compress, decompress
-from fogline.net.files import open_bytes
 from fogline.net.frames import ProtocolError, pack_data, unpack_data
 from fogline.net.replay.lock import is_live
 

@@ -7,7 +7,13 @@ import sys
 
 from tests.support import ROOT
 
-PROBE = "from fogline.base.kernel import kernel\nfrom fogline.base.depth import DEPTH\n@kernel\ndef probe():\n    return DEPTH\n"
+PROBE = """
+from fogline.base.kernel import kernel
+from fogline.base.depth import DEPTH
+@kernel
+def probe():
+    return DEPTH
+"""
 
 
 def test_a_constant_in_another_file_is_not_stale_and_no_cache_is_no_fault(tmp_path):

@@ -45,7 +45,8 @@ class Camera:
     @property
     def field_rect(self) -> pygame.Rect:
         """The pixels that the field covers."""
-        corners = np.clip(self.to_screen([(0, 0), self.field]), -9, np.add(self.size, 9)).round()
+        corners = self.to_screen(np.array([(0, 0), self.field]))
+        corners = np.clip(corners, -9, np.add(self.size, 9)).round()
         return pygame.Rect(*corners[0], *(corners[1] - corners[0]))
 
     def zoom_for(self, extent: ArrayLike) -> float:

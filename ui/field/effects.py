@@ -208,4 +208,6 @@ def _draw_fire(
 @lru_cache(maxsize=256)
 def _fire(key: int) -> pygame.Surface:
     age, color = (key & 15) / 6, theme.player_color(key >> 4 & 15)
-    return sprites.glow(key >> 8, theme.mix(theme.mix(_FIRE, color, age * 2), theme.BLACK, 0.3 + 0.7 * age))
+    return sprites.glow(
+        key >> 8, theme.mix(theme.mix(_FIRE, color, age * 2), theme.BLACK, 0.3 + 0.7 * age)
+    )
