@@ -1,4 +1,4 @@
-"""Turns one viewer's views into bytes and back. `docs/codecs.md` specifies each codec."""
+"""Turns one viewer's views into bytes and back. `docs/protocol.md` specifies each codec."""
 
 from typing import Protocol
 
