@@ -23,8 +23,12 @@ STEP_X = (1, 1, 0, -1, -1, -1, 0, 1)
 STEP_Y = (0, 1, 1, 1, 0, -1, -1, -1)
 
 NODE = np.dtype([("x", "f8"), ("y", "f8"), ("room", "f8")])
+# What is known of one cached flow field. It has nothing outside the cells from `low` to `high`.
+SLOT = np.dtype([(name, "i8") for name in ("key", "crowd", "used", "low", "high", "whole")])
+_ENTRY = np.dtype([("cell", "i4"), ("after", "i4")])
 _MOST_CELLS = 250_000
-_FIELD_BYTES = 24 * 2**20
+_FIELD_BYTES = 64 * 2**20
+FAR = 2**30
 
 
 class Atlas(NamedTuple):
@@ -35,7 +39,9 @@ class Atlas(NamedTuple):
     links: np.ndarray  # bit d: a unit can go straight to the neighbour in direction d
     regions: np.ndarray  # the same number where a unit can get from one to the other; 0 in rock
     fields: np.ndarray  # a cache of flow fields, which changes speed and never a result
-    field_keys: np.ndarray
+    slots: np.ndarray
+    costs: np.ndarray  # room to work one out; FAR between searches
+    queue: np.ndarray
     cell: float
     columns: int
     rows: int
@@ -46,14 +52,16 @@ def build_atlas(map: Map, radii: tuple[float, ...]) -> Atlas:
     cell = max(1.5 * min(radii), 4.0, math.sqrt(width * height / _MOST_CELLS))
     columns, rows = math.ceil(width / cell), math.ceil(height / cell)
     cells = columns * rows
-    slots = min(max(_FIELD_BYTES // (4 * cells), 8), 512)
+    slots = min(_FIELD_BYTES // cells, 512)
     atlas = Atlas(
         np.zeros(cells, NODE),
         np.array(radii, float),
         np.zeros((len(radii), cells), np.uint8),
         np.zeros((len(radii), cells), np.int32),
-        np.zeros((slots, cells), np.int32),
-        np.full(slots, -1, np.int64),
+        np.zeros((slots, cells), np.uint8),
+        np.zeros(slots, SLOT),
+        np.full(cells, FAR, np.int32),
+        np.zeros(8 * cells, _ENTRY),
         float(cell),
         columns,
         rows,

@@ -1,15 +1,18 @@
 """Flow fields over the atlas: the nearest reachable spot to a goal, and the way there."""
 
+from typing import Any
+
 import numpy as np
 
 from fogline.base.kernel import inner, leaf
-from fogline.game.atlas import ELBOW, NO_CELL, Atlas, cell_at, neighbour
+from fogline.game.atlas import ELBOW, FAR, NO_CELL, Atlas, cell_at, neighbour
 from fogline.game.geometry import norm
 from fogline.game.ground import Ground, is_clear, obstacle_time
 from fogline.game.sorting import fill, indices
 
-FAR = 2**30
+_THERE = 9  # in a field, at its goal
 _STRAIGHT, _DIAGONAL = 5, 7
+_BEYOND = 6 * _STRAIGHT
 _CROWDED = 30  # what a cell under a standing unit costs, in open cells
 _RING = 512  # more than the dearest step
 _SIGHTLINE = 40  # cells
@@ -62,63 +65,74 @@ def settle_goal(
 
 
 @inner
-def cached_field(atlas: Atlas, gauge: int, goal: int) -> np.ndarray:
-    key = goal * len(atlas.radii) + gauge
-    slot = (key * 2654435761 >> 12) % len(atlas.field_keys)
-    if atlas.field_keys[slot] != key:
-        flood(atlas, gauge, goal, NO_CELL, 0, atlas.fields[slot], indices(0))
-        atlas.field_keys[slot] = key
-    return atlas.fields[slot]
+def field_to(
+    atlas: Atlas, gauge: int, goal: int, start: int, crowded: np.ndarray, crowd: int
+) -> np.ndarray:
+    """A flow field to `goal`, from the cache, worked out at least as far as `start`.
+
+    A cell holds 1 + the direction to go on in, or 0 if the field does not reach it. `crowd` is a
+    number that no other `crowded` has had, or 0 if that is empty.
+    """
+    key, k, newest = 1 + goal * len(atlas.radii) + gauge, 0, 0
+    found = -1
+    for n in range(len(atlas.slots)):
+        slot = atlas.slots[n]
+        found = n if (slot.key == key) & (slot.crowd == crowd) else found
+        k = n if slot.used < atlas.slots[k].used else k
+        newest = max(newest, slot.used)
+    k = k if found < 0 else found
+    slot, field = atlas.slots[k], atlas.fields[k]
+    slot.key, slot.crowd, slot.used = key, crowd, newest + 1
+    if found < 0 or not (field[start] or slot.whole):
+        _flood(atlas, gauge, goal, start, field, slot, crowded)
+    return field
 
 
 @inner
-def flood(
+def _flood(
     atlas: Atlas,
     gauge: int,
     goal: int,
-    until: int,
-    beyond: int,
+    start: int,
     field: np.ndarray,
+    slot: Any,
     crowded: np.ndarray,
-) -> int:
-    """Fills `field` with the cost from each cell to `goal`, by Dijkstra with a ring of buckets.
+) -> None:
+    """Dijkstra with a ring of buckets. It stops some way past `start`, for the rest of a group.
 
-    Cells beside a wall cost double, which keeps routes off corners. `crowded` may be empty.
-    Given a cell `until`, it stops `beyond` cells past that. Costs below the one returned are final.
+    Cells beside a wall cost double, which keeps routes off corners.
     """
-    buckets, queued, after = indices(_RING), indices(8 * len(field)), indices(8 * len(field))
-    fill(field, FAR)
+    costs, queue, buckets = atlas.costs, atlas.queue, indices(_RING)
+    for at in range(slot.low, slot.high):
+        field[at] = 0
     fill(buckets, -1)
-    field[goal], buckets[0], queued[0], after[0] = 0, 0, goal, -1
-    made, done, cost = 1, 0, 0
+    costs[goal], buckets[0], queue[0].cell, queue[0].after = 0, 0, goal, -1
+    made, done, cost, low, high = 1, 0, 0, goal, goal
     tight = atlas.radii[gauge] + atlas.cell
-    while done < made and (until == NO_CELL or cost <= field[until] + beyond * _STRAIGHT):
+    while done < made and cost <= costs[start] + (costs[start] >> 2) + _BEYOND:
         entry = buckets[cost & _RING - 1]
         if entry < 0:
             cost += 1
             continue
-        buckets[cost & _RING - 1], at = after[entry], queued[entry]
+        buckets[cost & _RING - 1], at = queue[entry].after, queue[entry].cell
         done += 1
-        if field[at] != cost:
+        if costs[at] != cost:
             continue
         weight = _CROWDED if len(crowded) and crowded[at] else 1 + (atlas.nodes[at].room < tight)
+        links, way, least = atlas.links[gauge, at], _THERE, cost
         for d in range(8):
-            to, total = neighbour(atlas, at, d), cost + weight * (_DIAGONAL if d & 1 else _STRAIGHT)
-            if atlas.links[gauge, at] >> d & 1 and total < field[to]:
-                field[to], queued[made], after[made] = total, to, buckets[total & _RING - 1]
-                buckets[total & _RING - 1] = made
-                made += 1
-    return cost if done < made else FAR
-
-
-@leaf
-def downhill(atlas: Atlas, gauge: int, field: np.ndarray, at: int) -> int:
-    """The next cell on the way, or `at` itself at the end."""
-    best = at
-    for d in range(8):
-        if atlas.links[gauge, at] >> d & 1 and field[neighbour(atlas, at, d)] < field[best]:
-            best = neighbour(atlas, at, d)
-    return best
+            if links >> d & 1:
+                to = neighbour(atlas, at, d)
+                way, least = (d + 1, costs[to]) if costs[to] < least else (way, least)
+                total = cost + weight * (_DIAGONAL if d & 1 else _STRAIGHT)
+                if total < costs[to]:
+                    costs[to], queue[made].cell = total, to
+                    queue[made].after, buckets[total & _RING - 1] = buckets[total & _RING - 1], made
+                    made += 1
+        field[at], low, high = way, min(low, at), max(high, at)
+    slot.low, slot.high, slot.whole = low, high + 1, done == made
+    for entry in range(made):
+        costs[queue[entry].cell] = FAR
 
 
 @inner
@@ -135,10 +149,8 @@ def waypoint(
     """The farthest node down the field in straight reach of (x, y), which is by node `start`."""
     way, count = indices(_SIGHTLINE), 1
     way[0] = start
-    while count < _SIGHTLINE:
-        way[count] = downhill(atlas, gauge, field, way[count - 1])
-        if way[count] == way[count - 1]:
-            break
+    while count < _SIGHTLINE and 0 < field[way[count - 1]] < _THERE:
+        way[count] = neighbour(atlas, way[count - 1], int(field[way[count - 1]]) - 1)
         count += 1
     k = count - 1
     while k > 0:

@@ -1,5 +1,6 @@
 """Ways around the terrain, from the public map alone. The pilot and the bots both ask here."""
 
+import itertools
 import threading
 from functools import cached_property, lru_cache
 
@@ -8,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from fogline.base.kernel import kernel
 from fogline.game.atlas import NO_CELL, Atlas, build_atlas
-from fogline.game.flow import cached_field, nearest_node, settle_goal, waypoint
+from fogline.game.flow import field_to, nearest_node, settle_goal, waypoint
 from fogline.game.ground import Ground, ground_of, is_clear
 from fogline.game.map import Map
 from fogline.game.rules import Rules
@@ -58,6 +59,8 @@ class _SharedAtlas:
         self.map, self.radii = map, radii
         self.atlas = build_atlas(map, radii)
         self.lock = threading.Lock()
+        self.crowded = np.empty_like(self.atlas.regions)  # room for the pilot
+        self.crowds = itertools.count(1)  # numbers for `flow.field_to`
 
     def __reduce__(self) -> tuple[object, ...]:
         return _shared_atlas, (self.map, self.radii)
@@ -78,7 +81,7 @@ def _trace(atlas: Atlas, ground: Ground, gauge: int, corners: np.ndarray) -> int
         if at == NO_CELL:
             return 1
         to_x, to_y, goal = settle_goal(atlas, ground, gauge, at, to_x, to_y)
-        field = cached_field(atlas, gauge, goal)
+        field = field_to(atlas, gauge, goal, at, indices(0), 0)
         while count < len(corners) - 1 and not is_clear(ground, x, y, to_x, to_y, radius):
             at = waypoint(atlas, ground, gauge, field, indices(0), at, x, y)
             x, y = atlas.nodes[at].x, atlas.nodes[at].y

@@ -1,7 +1,5 @@
 """One player's pilot: its state between ticks, and the order of its work within one."""
 
-from functools import cached_property
-
 import numpy as np
 
 from fogline.game.briefing import Briefing
@@ -20,7 +18,7 @@ from fogline.game.pilot.issue import MOST_A_UNIT, issue
 from fogline.game.pilot.mind import BODY, INTENT, MIND, NO_TRIP
 from fogline.game.pilot.steering import avoid
 from fogline.game.pilot.tactics import decide
-from fogline.game.pilot.travel import Detours, new_detours, walk
+from fogline.game.pilot.travel import walk
 from fogline.game.routes import Routes
 from fogline.game.view import PLAN, View
 
@@ -74,10 +72,10 @@ class Pilot:
 
     def find_steps(self, bodies: np.ndarray, rows: np.ndarray, tick: int) -> None:
         """Gives the movers among `bodies` steps that lead around terrain and each other."""
-        routes = self.routes
-        with routes.shared.lock:
-            terrain = (routes.gauge_of, routes.shared.atlas, routes.ground, self._detours)
-            walk(bodies, rows, self.minds, *terrain, self._key, tick)
+        routes, shared = self.routes, self.routes.shared
+        with shared.lock:
+            terrain = (routes.gauge_of, shared.atlas, routes.ground, shared.crowded)
+            walk(bodies, rows, self.minds, *terrain, next(shared.crowds), self._key, tick)
         avoid(bodies, rows, self.minds, routes.ground)
 
     def hear(self, commands: np.ndarray) -> list[Refusal]:
@@ -106,10 +104,6 @@ class Pilot:
                 rest = [way] if mind["direct"] else self.routes.path(way, goal, float(unit.radius))
                 paths[int(unit.id)] = np.vstack([unit.position, rest])
         return paths
-
-    @cached_property
-    def _detours(self) -> Detours:
-        return new_detours(self.routes.shared.atlas)
 
     def _make_room(self, view: View) -> None:
         """Ids only grow. A dead unit's id was in an earlier View, but the pilot may have slept."""

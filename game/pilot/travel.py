@@ -1,13 +1,13 @@
 """Takes one unit toward a place: straight where the way is clear, else along a flow field."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from fogline.base.kernel import inner, kernel, leaf
 from fogline.game.atlas import ELBOW, NO_CELL, Atlas, cell_at
 from fogline.game.dice import roll
-from fogline.game.flow import cached_field, crosses, flood, nearest_node, settle_goal, waypoint
+from fogline.game.flow import crosses, field_to, nearest_node, settle_goal, waypoint
 from fogline.game.geometry import norm, place_key
 from fogline.game.ground import Ground, border_time, is_clear, obstacle_time
 from fogline.game.pilot.mind import CHASE, MOVER
@@ -20,25 +20,7 @@ _MOST_LAG = 12  # steps: for one who was swept away, the way back counts as prog
 _STUCK = 20
 _PATIENCE = 10  # of one who waits in its place for the rest of its group
 _DETOUR_AFTER, _DETOUR_FOR = 8, 60
-_DETOURS = 7
 _REMEMBERED = 600  # ticks for which a standing unit that has left sight is still walked around
-
-
-class Detours(NamedTuple):
-    """A cache, for one tick, of flow fields around standing units."""
-
-    keys: np.ndarray
-    known: np.ndarray  # the cost up to which each field is worked out
-    fields: np.ndarray
-    marked: np.ndarray  # by gauge: whether `crowded` is up to date
-    crowded: np.ndarray
-
-
-def new_detours(atlas: Atlas) -> Detours:
-    gauges, cells = atlas.links.shape
-    keys, known = np.zeros((2, _DETOURS), np.int64)
-    fields, crowded = np.empty((_DETOURS, cells), np.int32), np.empty((gauges, cells), np.int32)
-    return Detours(keys, known, fields, np.zeros(gauges, np.int64), crowded)
 
 
 @leaf
@@ -92,13 +74,17 @@ def walk(
     gauge_of: np.ndarray,
     atlas: Atlas,
     ground: Ground,
-    detours: Detours,
+    crowds: np.ndarray,
+    crowd: int,
     key: np.ndarray,
     tick: int,
 ) -> None:
-    """Gives each mover that has no step yet the step toward its waypoint."""
-    fill(detours.keys, -1)
-    fill(detours.marked, 0)
+    """Gives each mover that has no step yet the step toward its waypoint.
+
+    `crowds` is room to mark, by gauge, the cells under standing units; `crowd` numbers them.
+    """
+    marked = indices(len(crowds))
+    fill(marked, 0)
     share_out(bodies, rows, minds)
     for r in range(len(bodies)):
         body, mind = bodies[r], minds[rows[r].id]
@@ -111,7 +97,11 @@ def walk(
         due = (tick % _REPLAN if mind.detour else mind.replan) == 0  # detours share their fields
         there = not mind.direct and norm(mind.way_x - body.x, mind.way_y - body.y) <= body.speed
         if due or there or mind.way_x < 0.0:
-            _plan(mind, body, gauge_of[rows[r].type], minds, atlas, ground, detours, tick)
+            gauge = gauge_of[rows[r].type]
+            if mind.detour and not marked[gauge]:
+                _mark_standing(crowds[gauge], minds, atlas, atlas.radii[gauge], tick)
+                marked[gauge] = 1
+            _plan(mind, body, gauge, atlas, ground, crowds[gauge], crowd)
         elif mind.direct and mind.trip == CHASE and mind.anchor == NO_CELL:
             mind.way_x, mind.way_y = _inside(mind, body.radius, ground)  # it follows its quarry
         dx, dy = mind.way_x - body.x, mind.way_y - body.y
@@ -135,14 +125,7 @@ def _inside(mind: Any, radius: float, ground: Ground) -> tuple[float, float]:
 
 @inner
 def _plan(
-    mind: Any,
-    body: Any,
-    gauge: int,
-    minds: np.ndarray,
-    atlas: Atlas,
-    ground: Ground,
-    detours: Detours,
-    tick: int,
+    mind: Any, body: Any, gauge: int, atlas: Atlas, ground: Ground, crowded: np.ndarray, crowd: int
 ) -> None:
     if mind.anchor == NO_CELL:
         mind.goal_x, mind.goal_y = _inside(mind, body.radius, ground)
@@ -154,20 +137,19 @@ def _plan(
         goal = settle_goal(atlas, ground, gauge, start, mind.goal_x, mind.goal_y)
         mind.goal_x, mind.goal_y, mind.anchor = goal
         clear = is_clear(ground, body.x, body.y, mind.goal_x, mind.goal_y, body.radius - 0.2)
-    k = -1
-    if mind.detour and start != NO_CELL:
-        k = _detour_for(mind, gauge, start, minds, atlas, detours, tick)
-    crowded = detours.crowded[gauge] if k >= 0 else indices(0)
-    if clear and not crosses(atlas, crowded, body.x, body.y, mind.goal_x, mind.goal_y):
+    if not mind.detour or start == NO_CELL:
+        crowded, crowd = indices(0), 0
+    crossing = crosses(atlas, crowded, body.x, body.y, mind.goal_x, mind.goal_y)
+    if clear and not crossing:
         start, mind.detour = NO_CELL, mind.detour * mind.blocked
-    elif k >= 0 and crosses(atlas, crowded, body.x, body.y, mind.goal_x, mind.goal_y):
+    elif crossing:
         mind.detour = _DETOUR_FOR
     if start != NO_CELL:
-        field = detours.fields[k] if k >= 0 else cached_field(atlas, gauge, mind.anchor)
+        field = field_to(atlas, gauge, mind.anchor, start, crowded, crowd)
         start = waypoint(atlas, ground, gauge, field, crowded, start, body.x, body.y)
         # At the field's end, or among the units that stand on the goal, it heads straight in.
         near = norm(mind.goal_x - body.x, mind.goal_y - body.y) < mind.spread + 8.0 * body.radius
-        if clear and (start == mind.anchor or (k >= 0 and near and crowded[mind.anchor])):
+        if clear and (start == mind.anchor or (crowd > 0 and near and crowded[mind.anchor])):
             start = NO_CELL
     mind.direct = start == NO_CELL
     mind.way_x = mind.goal_x if mind.direct else atlas.nodes[start].x
@@ -184,26 +166,6 @@ def _take_place(mind: Any, body: Any, ground: Ground) -> None:
     share = min(border_time(ground, x, y, dx, dy, radius + ELBOW), share)
     if is_clear(ground, body.x, body.y, x + dx * share, y + dy * share, radius - 0.2):
         mind.way_x, mind.way_y = x + dx * share, y + dy * share
-
-
-@inner
-def _detour_for(
-    mind: Any, gauge: int, start: int, minds: np.ndarray, atlas: Atlas, detours: Detours, tick: int
-) -> int:
-    """Which of the detours leads a unit from `start`, once it has been worked out that far."""
-    key = mind.anchor * len(atlas.radii) + gauge
-    k = key % _DETOURS
-    if not detours.marked[gauge]:
-        _mark_standing(detours.crowded[gauge], minds, atlas, atlas.radii[gauge], tick)
-        detours.marked[gauge] = 1
-    if detours.keys[k] != key or detours.fields[k, start] >= detours.known[k]:
-        beyond = 0 if mind.group == 0 else int(2.0 * mind.spread / atlas.cell)  # for the rest of it
-        field, crowded = detours.fields[k], detours.crowded[gauge]
-        detours.keys[k], detours.known[k] = (
-            key,
-            flood(atlas, gauge, mind.anchor, start, beyond, field, crowded),
-        )
-    return k
 
 
 @leaf
