@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core.typing.templates import infer_global
 
 import fogline
@@ -23,6 +24,11 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 _IMPORT = re.compile(r"^from (fogline[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 _TWINS: list[Any] = []  # numba itself holds them only weakly
+
+# Kernels take scratch space in every tick. glibc would hand that back to the system each time, and
+# with 15,000 units the page faults cost a third of a tick. Once it has seen a block of this size
+# freed, it keeps up to twice as much (mallopt(3), M_MMAP_THRESHOLD).
+np.empty(16 * 2**20, np.uint8)
 
 
 def kernel(function: F) -> F:

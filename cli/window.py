@@ -1,14 +1,12 @@
 """The commands that open the window on a match, and the menu."""
 
-from typing import TYPE_CHECKING, Annotated
+from contextlib import closing
+from typing import Annotated
 
 import typer
 
 from fogline.base.errors import InputError
 from fogline.cli.options import Debug, MapName, RulesName, Seed
-
-if TYPE_CHECKING:
-    from fogline.ui.pairing import Wish
 
 _BOT_HELP = "A built-in name, a Python file, or exec:COMMAND."
 
@@ -41,7 +39,16 @@ def play(
     from fogline.ui.pairing import PERSON, Wish
 
     _refuse_both(context, scenario)
-    _open(Wish((PERSON, _named(vs)), (), rules, map, seed, scenario, debug))
+    wish = Wish((PERSON, _named(vs)), (), rules, map, seed, scenario, debug)
+    pairing = wish.pairing()  # bad input is refused before any window opens
+
+    from fogline.ui.play.local_connection import LocalConnection
+
+    with closing(LocalConnection(pairing)) as connection:  # its server loads while pygame does
+        from fogline.ui.app import run
+        from fogline.ui.launch import play_on
+
+        run(lambda app: play_on(app, wish, connection))
 
 
 def watch(
@@ -61,7 +68,13 @@ def watch(
     if len(bots) < 2:
         raise InputError("watch needs two bots or more, such as: watch hard easy")
     _refuse_both(context, scenario)
-    _open(Wish(tuple(_named(bot) for bot in bots), (), rules, map, seed, scenario, debug))
+    wish = Wish(tuple(_named(bot) for bot in bots), (), rules, map, seed, scenario, debug)
+    pairing = wish.pairing()  # bad input is refused before any window opens
+
+    from fogline.ui.app import run
+    from fogline.ui.launch import launch
+
+    run(lambda app: launch(app, wish, pairing))
 
 
 def _named(bot: str) -> str:
@@ -75,12 +88,3 @@ def _refuse_both(context: typer.Context, scenario: str | None) -> None:
         source = context.get_parameter_source(flag)
         if scenario is not None and source is not None and source.name != "DEFAULT":
             raise InputError(f"{scenario}: a scenario has its own {flag}; leave out --{flag}")
-
-
-def _open(wish: "Wish") -> None:
-    pairing = wish.pairing()  # bad input is refused before any window opens
-
-    from fogline.ui.app import run
-    from fogline.ui.launch import launch
-
-    run(lambda app: launch(app, wish, pairing))

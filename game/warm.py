@@ -13,7 +13,7 @@ from fogline.game.map import Map, Obstacle, Point
 from fogline.game.orders import Kind, Order
 from fogline.game.rules import Rules, UnitType
 from fogline.game.scenario import Placement, Scenario
-from fogline.game.view import ROW
+from fogline.game.view import PLAN, ROW, View
 
 _UNIT = UnitType("unit", 8.0, 200.0, 1.0, speed=4.0, damage=(1.0, 1.0), max_range=200.0)
 _RULES = Rules("warm", (_UNIT,), replicate_ticks=1, capture_ticks=1)
@@ -39,7 +39,7 @@ def warm_up(progress: Callable[[float], None] = lambda done: None) -> None:
         share = cache_is_empty("fogline.game.pilot.travel") and (os.cpu_count() or 1) > 1
         with alongside(__name__) if share else nullcontext():
             _warm_world(progress)
-        _warm_travel()
+        _warm_pilot()
     finally:
         if collecting:
             gc.enable()
@@ -60,23 +60,29 @@ def _warm_world(progress: Callable[[float], None]) -> None:
     match.resign(2)
     match.step()
     progress(0.7)
-    match = Match(_SCENARIO)
-    match.give(1, Order(Kind.STOP, 0))
-    match.give(1, Order(Kind.REPLICATE, 1, queue=True))
-    match.step()
+    Match(_SCENARIO).step()
     progress(0.95)
 
 
-def _warm_travel() -> None:
+def _warm_pilot() -> None:
+    """Travel and the queues of orders: about half of all that there is to compile."""
+    from fogline.game.commands import COMMAND
     from fogline.game.pilot.mind import BODY
     from fogline.game.pilot.pilot import Pilot
     from fogline.game.routes import Routes
 
     routes = Routes(_MAP, _RULES)
-    Pilot(_SCENARIO.briefing(1), routes, 0, True).find_steps(np.zeros(0, BODY), np.zeros(0, ROW), 0)
     routes.path((20.0, 50.0), (180.0, 50.0), _UNIT.radius)
+    pilot, none = Pilot(_SCENARIO.briefing(1), routes, 0, True), np.zeros(0, np.int32)
+    rows, plans, commands = np.zeros(1, ROW), np.zeros(0, PLAN), np.zeros(1, COMMAND)
+    view = View(pilot.briefing, 0, rows, none, plans, (0, 0), (0, 0), (), none, none)
+    commands["kind"] = Kind.REPLICATE
+    pilot.find_steps(np.zeros(0, BODY), rows[:0], 0)
+    pilot.accept(Order(Kind.REPLICATE, 0, queue=True), commands, view)
+    pilot.hear(commands)
+    pilot.release(commands, view)
 
 
 if __name__ == "__main__":
     gc.disable()
-    _warm_travel()
+    _warm_pilot()

@@ -11,6 +11,7 @@ import pygame
 from fogline.base.errors import FoglineError
 from fogline.ui import display, keys, theme
 from fogline.ui.box import Box
+from fogline.ui.field.strokes import wipe
 from fogline.ui.settings import load_settings, save_settings
 from fogline.ui.sounds import Sounds
 from fogline.ui.widgets import Ui
@@ -25,6 +26,7 @@ class Screen:
 
     see_through = False  # a dialog: the screens below go on, dimmed
     grabs_keys = False  # even the keys that work everywhere, such as full screen, come here
+    frames_per_second = FRAMES_PER_SECOND  # fewer leave more time to whatever it waits for
     confines_pointer = False  # in full screen, so that the edges pan beside a second monitor
 
     def __init__(self, app: "App") -> None:
@@ -246,7 +248,7 @@ class App:
     def _draw(self, dt: float) -> None:
         ui, surface = self.ui, self.window.get_surface()
         ui.begin(surface, display.interface_scale(surface.size, self.settings.scale), dt)
-        surface.fill(theme.BACK)
+        wipe(surface, theme.BACK)
         for screen in self._visible():
             ui.listening = screen is self.top
             if screen.see_through:
@@ -278,7 +280,8 @@ def run(open_first: Callable[[App], object]) -> None:
         open_first(app)
         clock = pygame.time.Clock()
         while app.running:
-            app.frame(min(clock.tick(FRAMES_PER_SECOND) / 1000, 0.25))
+            rate = app.top.frames_per_second if app.top else FRAMES_PER_SECOND
+            app.frame(min(clock.tick(rate) / 1000, 0.25))
     finally:
         app.close()
 

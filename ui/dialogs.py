@@ -17,6 +17,7 @@ from fogline.ui.widgets import Ui
 
 Progress = Callable[[str, float], None]
 
+WAITING_RATE = 15  # frames a second, while kernels may be compiling on every core
 _WIDTH = 520
 
 
@@ -119,6 +120,8 @@ def draw_wait(ui: Ui, title: str, text: str, share: float, on_cancel: Callback) 
 
 class Loading(Screen):
     """Runs `work(progress)` on a thread while the window stays alive, then `then(its value)`."""
+
+    frames_per_second = WAITING_RATE
 
     def __init__(
         self, app: App, title: str, work: Callable[[Progress], Any], then: Callable[[Any], object]

@@ -8,7 +8,8 @@ from fogline.game.briefing import Briefing
 from fogline.ui.app import App
 from fogline.ui.dialogs import Loading, Progress
 from fogline.ui.pairing import Pairing, Wish
-from fogline.ui.play.local import FIRST_LAUNCH, LocalConnection, LocalMatch, Starting
+from fogline.ui.play.local import FIRST_LAUNCH, LocalMatch, Starting
+from fogline.ui.play.local_connection import LocalConnection
 from fogline.ui.spots import Callback
 
 if TYPE_CHECKING:
@@ -25,7 +26,12 @@ def launch(app: App, wish: Wish, pairing: Pairing | None = None) -> None:
     elif wish.watched:
         app.push(Loading(app, _TITLE, partial(_prepare, pairing), partial(_watch, app, again)))
     else:
-        app.push(Starting(app, pairing, partial(_play, again)))
+        play_on(app, wish, LocalConnection(pairing))
+
+
+def play_on(app: App, wish: Wish, connection: LocalConnection) -> None:
+    """For a wish whose server has been started already."""
+    app.push(Starting(app, connection, partial(_play, partial(launch, app, wish))))
 
 
 def _play(again: Callback, app: App, connection: LocalConnection, briefing: Briefing) -> LocalMatch:

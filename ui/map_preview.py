@@ -34,7 +34,8 @@ def _picture(
 ) -> pygame.Surface:
     camera = Camera(map.size)
     camera.resize(size, scale)
-    picture = Terrain().picture(Land(map), camera)
+    picture = pygame.Surface(camera.size)
+    Terrain().draw(picture, Land(map), camera)
     pygame.draw.rect(picture, theme.LINE, camera.field_rect.inflate(2, 2), 1)
     large = min(size) > 150 * scale
     for point in map.points:

@@ -1,6 +1,5 @@
 """An environment's two render modes: the truth as an array of pixels, or in a small window."""
 
-import os
 import warnings
 from typing import Any
 
@@ -44,7 +43,6 @@ class Screen:
             self._window = None
 
     def _show(self, picture: Image.Image) -> None:
-        os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
         import pygame
 
         if self._window is None:

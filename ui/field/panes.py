@@ -91,6 +91,8 @@ class Panes:
         return True
 
     def update(self, dt: float) -> None:
+        for place, viewport in enumerate(v for v in self.all if v.far_out):
+            viewport.turn = self.app.frames + place
         app = self.app
         if app.ui.focus is None and not (app.top and app.top.see_through):
             pressed = [way for action, way in _WAYS.items() if app.holding(action)]

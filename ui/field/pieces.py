@@ -17,7 +17,7 @@ from fogline.ui.field.strokes import stamp
 
 GHOST_TICKS = 15 * TICKS_PER_SECOND  # for which a mobile unit's ghost shows; a building's stays
 _HIT_SECONDS = 0.09
-_CROWD = 450
+CROWD = 450  # units, past which they are drawn more plainly
 _BAR_STEPS = 20
 
 
@@ -40,7 +40,7 @@ def _draw_bodies(
     types, players = units.type.astype(int), units.player.astype(int)
     pointed = np.array([kind.shape == "triangle" for kind in rules.types])[types]
     turns = pointed | (units.armed & (looks != Look.ICON) & (looks < Look.GHOST))
-    coarse = 2 if radii.min() < 6 or len(units) > _CROWD else 1  # fewer pictures to look up
+    coarse = 2 if radii.min() < 6 or len(units) > CROWD else 1  # fewer pictures to look up
     steps = (
         np.rint(headings * (HEADINGS / coarse / math.tau)).astype(int) * coarse % HEADINGS * turns
     )
@@ -110,7 +110,7 @@ def draw_units(
         return sprites.ring_sprite(around(kind, 0.5 if icons[kind] else 2), theme.TEXT, 1.1 * scale)
 
     stamp(canvas, types[chosen & gauged], pixels[chosen & gauged], selection_ring)
-    looks = np.full(len(units), Look.PLAIN if small or len(units) > _CROWD else Look.GLOWING)
+    looks = np.full(len(units), Look.PLAIN if small or len(units) > CROWD else Look.GLOWING)
     looks[icons[types]] = Look.ICON
     looks[scene.effects.time - scene.hit_at[shown] < _HIT_SECONDS] = Look.HIT
     _draw_bodies(canvas, rules, radii, units, pixels, scene.headings[shown], looks)

@@ -57,13 +57,13 @@ def rounded(radius: float) -> float:
 def unit_sprite(
     shape: str, armed: bool, color: Color, radius: float, heading: int, look: int
 ) -> pygame.Surface:
-    """A square picture with the unit in its middle."""
+    """A picture with the unit in its middle."""
+    half = math.ceil(radius * 1.38) + 1
     if look == Look.GLOWING:
         body = unit_sprite(shape, armed, color, radius, heading, Look.PLAIN)
-        sprite = _halo(body.width + 2 * round(min(radius * 0.8, 26)), color).copy()
+        sprite = _halo(2 * (half + round(min(radius * 0.8, 26))), color).copy()
         sprite.blit(body, body.get_rect(center=sprite.get_rect().center))
         return sprite
-    half = math.ceil(radius * 1.38) + 1
     fine = 4 if radius < 14 else 3 if radius < 40 else 2
     canvas = pygame.Surface((2 * half * fine, 2 * half * fine), pygame.SRCALPHA)
     canvas.fill((*color, 0))
@@ -98,7 +98,14 @@ def unit_sprite(
             patch(bright, outline, 0.3)
         else:
             patch(bright, OUTLINES["circle"], 0.2)
-    return pygame.transform.smoothscale(canvas, (2 * half, 2 * half))
+    return _trimmed(pygame.transform.smoothscale(canvas, (2 * half, 2 * half)))
+
+
+def _trimmed(sprite: pygame.Surface) -> pygame.Surface:
+    """Without the empty margin, which costs as much to blit as the rest. The middle stays."""
+    ink = sprite.get_bounding_rect()
+    x, y = min(ink.left, sprite.width - ink.right), min(ink.top, sprite.height - ink.bottom)
+    return sprite.subsurface(sprite.get_rect().inflate(-2 * x, -2 * y)).copy()
 
 
 def _falloff(size: int) -> np.ndarray:

@@ -16,6 +16,15 @@ Pixel = Any  # two numbers: a tuple, a list or an array
 _HUGE = 1500  # pixels of radius, above which only the visible part of a ring is drawn
 
 
+def wipe(canvas: pygame.Surface, color: Color, area: pygame.Rect | None = None) -> None:
+    """Like `fill`, which writes past the cache and so slows all that is then drawn on top."""
+    area = canvas.get_rect() if area is None else area.clip(canvas.get_rect())
+    if canvas.get_bytesize() != 4 or not area:
+        canvas.fill(color, area)
+    else:
+        pygame.surfarray.pixels2d(canvas.subsurface(area)).T[:] = canvas.map_rgb(color) & 0xFFFFFFFF
+
+
 def line(canvas: pygame.Surface, color: Color, a: Pixel, b: Pixel, width: int = 1) -> None:
     if part := _clipped(canvas, a, b):
         pygame.draw.aaline(canvas, color, part[0], part[1], width)
@@ -142,7 +151,9 @@ def stamp(
     """Centres a picture on each pixel. `make` is asked once for each different key."""
     if not len(keys):
         return
-    kinds, which = np.unique(keys, return_inverse=True)
+    rising = np.sort(keys)  # several times as quick as `np.unique`
+    kinds = rising[np.concatenate(([True], rising[1:] != rising[:-1]))]
+    which = kinds.searchsorted(keys)
     pictures = np.empty(len(kinds), object)
     pictures[:] = [make(key) for key in kinds.tolist()]
     halves = np.array([picture.width + 1j * picture.height for picture in pictures]) / 2

@@ -34,27 +34,38 @@ class Land:
 
 
 class Terrain:
-    """One viewport's picture of the ground, kept until its camera moves."""
+    """One viewport's picture of the ground, kept while its camera rests."""
 
     def __init__(self) -> None:
-        self._picture = self._layer = pygame.Surface((0, 0))
+        self._layer = pygame.Surface((0, 0))
+        self._kept: pygame.Surface | None = None
         self._key: object = None
 
-    def picture(self, land: Land, camera: Camera) -> pygame.Surface:
-        if self._key != (land, camera.key):
-            self._key = (land, camera.key)
-            if self._picture.size != camera.size:
-                self._picture, self._layer = (pygame.Surface(camera.size) for _ in range(2))
-                self._layer.set_colorkey(theme.ROCK)
-            self._paint(land, camera)
-        return self._picture
+    def draw(self, canvas: pygame.Surface, land: Land, camera: Camera) -> None:
+        key = (land, camera.key)
+        if key == self._key and self._kept is not None:
+            canvas.blit(self._kept, (0, 0))
+            return
+        self._paint(canvas, land, camera)
+        self._kept, self._key = canvas.copy() if key == self._key else None, key
 
-    def _paint(self, land: Land, camera: Camera) -> None:
-        picture, layer, field = self._picture, self._layer, camera.field_rect
+    def _paint(self, picture: pygame.Surface, land: Land, camera: Camera) -> None:
+        field = camera.field_rect
         if not field.contains(picture.get_rect()):
-            picture.fill(theme.BACK)
+            strokes.wipe(picture, theme.BACK)
         picture.set_clip(field)
-        layer.fill(theme.GROUND)
+        if land.rocks or len(land.capsules):
+            self._paint_rocky(picture, land, camera)
+        else:
+            strokes.wipe(picture, theme.GROUND, field)
+            _paint_grid(picture, camera)
+        picture.set_clip(None)
+
+    def _paint_rocky(self, picture: pygame.Surface, land: Land, camera: Camera) -> None:
+        if self._layer.size != camera.size:
+            self._layer = pygame.Surface(camera.size)
+        layer = self._layer
+        strokes.wipe(layer, theme.GROUND)
         patches = _paint_rocks(layer, land, camera) if land.rocks else 0
         patches += _paint_capsules(layer, land, camera) if len(land.capsules) else 0
         _paint_grid(layer, camera)
@@ -67,7 +78,6 @@ class Terrain:
             )
         layer.set_colorkey(theme.ROCK if patches else None)
         picture.blit(layer, (0, 0))
-        picture.set_clip(None)
 
 
 @lru_cache(maxsize=4)

@@ -1,6 +1,5 @@
 """One live picture of a scene, with its own camera."""
 
-import itertools
 from collections.abc import Callable
 from enum import StrEnum
 
@@ -21,7 +20,6 @@ from fogline.ui.painter import Painter
 
 Overlay = Callable[["Viewport", pygame.Surface], object]
 
-_TURNS = itertools.count()
 _PICK_SLACK = 5  # points around a unit in which a click still means it
 
 
@@ -48,7 +46,7 @@ class Viewport:
         self.overlays: list[Overlay] = []
         self._terrain = Terrain()
         self._fog = Fog()
-        self._turn = next(_TURNS)
+        self.turn = 0  # counts frames; `Panes` sets those of its viewports apart
         self._painted: tuple[object, int] = (None, 0)  # what for, and in which tick
         self._kept: pygame.Surface | None = None
 
@@ -107,27 +105,33 @@ class Viewport:
         scene, camera = self.scene, self.camera
         selected = np.asarray(self.selected, int)
         afresh = self._due(selected)
-        if afresh or not self.small:
+        if afresh or self._kept is None:
             self._paint_scene(canvas, selected, afresh)
-            self._kept = canvas.copy() if self.small else None
-        elif self._kept is not None:
+            crowded = len(scene.view.rows) > pieces.CROWD and self.far_out
+            self._kept = canvas.copy() if self.small or crowded else None
+        else:
             canvas.blit(self._kept, (0, 0))
         notes.draw_marks(canvas, scene, camera)
         for overlay in self.overlays:
             overlay(self, canvas)
 
-    def _due(self, selected: np.ndarray) -> bool:
-        """Whether the fog, and in a minimap everything, must be worked out again for this frame.
+    @property
+    def far_out(self) -> bool:
+        """Whether every unit moves less than two points in a tick."""
+        speed = self.scene.briefing.rules.table["speed"].max(initial=0)
+        return speed * self.camera.zoom < 2 * self.camera.scale
 
-        From far out, where a unit moves a pixel or two in a tick, every third frame is enough.
-        Viewports take turns, so that no one frame does it for them all.
+    def _due(self, selected: np.ndarray) -> bool:
+        """Whether the fog, and in a minimap or a crowd everything, must be worked out again.
+
+        From far out, every third frame is enough. Viewports take turns, so that no one frame does
+        it for them all.
         """
         scene, camera = self.scene, self.camera
         key = (scene, scene.explored, self.small, camera.key, selected.tobytes())
-        pace = scene.briefing.rules.table["speed"].max(initial=0) * camera.zoom / camera.scale
-        self._turn += 1
+        self.turn += 1
         recent = key == self._painted[0] and 0 <= scene.view.tick - self._painted[1] <= 1
-        if recent and pace < 2 and self._turn % 3:
+        if recent and self.far_out and self.turn % 3:
             return False
         self._painted = (key, scene.view.tick)
         return True
@@ -136,7 +140,7 @@ class Viewport:
         scene, camera, small = self.scene, self.camera, self.small
         rows, selected = scene.view.units.find(ids), np.zeros(len(scene.view.rows), bool)
         selected[rows[rows != NOBODY]] = True
-        canvas.blit(self._terrain.picture(scene.land, camera), (0, 0))
+        self._terrain.draw(canvas, scene.land, camera)
         if not small:
             scene.effects.draw_scorches(canvas, camera)
         if player := scene.briefing.player:

@@ -13,7 +13,8 @@ from fogline.ui.app import App
 from fogline.ui.field import strokes
 from fogline.ui.field.viewport import Viewport
 from fogline.ui.pairing import Pairing
-from fogline.ui.play.local import LocalConnection, LocalMatch, Starting
+from fogline.ui.play.local import LocalMatch, Starting
+from fogline.ui.play.local_connection import LocalConnection
 from fogline.ui.play.practice import Target, practice_scenario
 from fogline.ui.widgets import Ui
 
@@ -29,9 +30,8 @@ class Step:
 
 
 def start_guide(app: App) -> None:
-    app.push(
-        Starting(app, Pairing(practice_scenario(), {2: "target"}), GuidedMatch, drivers=Target)
-    )
+    connection = LocalConnection(Pairing(practice_scenario(), {2: "target"}), Target)
+    app.push(Starting(app, connection, GuidedMatch))
 
 
 class GuidedMatch(LocalMatch):

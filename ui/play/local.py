@@ -1,96 +1,16 @@
-"""A match on the embedded server: the wait while its process starts, and the link to it."""
+"""A match on the embedded server: its screen, and the wait while its process starts."""
 
-from collections.abc import Callable, Iterator
-from functools import partial
-from typing import Any
+from collections.abc import Callable
 
-from fogline.base.errors import FoglineError
-from fogline.bots.loading import make_driver
-from fogline.game.briefing import Briefing, Result
-from fogline.game.driver import DriverFactory
-from fogline.game.orders import Order
-from fogline.game.view import View
-from fogline.net.client import Client
-from fogline.net.connection import Failure
-from fogline.net.embedded import LocalGame
-from fogline.net.messages import Aborted, Chat, Refused
-from fogline.net.replay.library import new_replay_path
+from fogline.game.briefing import Briefing
 from fogline.ui.app import App, Screen
-from fogline.ui.dialogs import draw_wait
-from fogline.ui.pairing import Pairing
+from fogline.ui.dialogs import WAITING_RATE, draw_wait
+from fogline.ui.play.local_connection import LocalConnection
 from fogline.ui.play.screen import MatchScreen
 from fogline.ui.spots import Callback
 from fogline.ui.widgets import Ui
 
 FIRST_LAUNCH = "The first launch compiles the game's kernels. Later ones are quick."
-
-
-class LocalConnection:
-    """It starts the server's process, and ends it when it is closed."""
-
-    def __init__(
-        self,
-        pairing: Pairing,
-        notify: Callable[[str], object],
-        drivers: DriverFactory | None = None,
-        snapshot: dict[str, Any] | None = None,
-    ) -> None:
-        self.replay = new_replay_path(*(seat.label for seat in pairing.start.seats))
-        self.game = LocalGame(
-            pairing.start,
-            pairing.bots,
-            drivers or partial(make_driver, debug=pairing.debug),
-            snapshot=snapshot,
-            replay=self.replay,
-            patient=pairing.debug,
-        )
-        self._notify = notify
-        self._client: Client | None = None
-        self._early: list[View | Result] = []
-        self._over = False
-
-    @property
-    def client(self) -> Client:
-        if self._client is None:
-            self._client = self.game.connect()
-        return self._client
-
-    def briefing(self) -> Briefing | None:
-        """Known once the match's first view has come. It never waits."""
-        if not self.game.wait(0):
-            return None
-        self._early = list(self.poll())
-        return self.client.briefing if self._early else None
-
-    def poll(self) -> Iterator[View | Result]:
-        early, self._early = self._early, []
-        yield from early
-        for event in self.client.poll():
-            if isinstance(event, View | Result):
-                self._over = self._over or isinstance(event, Result)
-                yield event
-            elif isinstance(event, Chat | Refused):
-                self._notify(event.text)
-            elif isinstance(event, Failure | Aborted) and not self._over:
-                raise FoglineError(f"the match has stopped: {event.text}")
-        if self.game.error and not self._over:
-            raise self.game.error
-
-    def send(self, order: Order) -> None:
-        self.client.order(order)
-
-    def resign(self) -> None:
-        self.client.resign()
-
-    def pace(self, paused: bool, speed: float) -> None:
-        self.client.pace(paused=paused, speed=speed)
-
-    def close(self) -> None:
-        try:
-            if self._client is not None:
-                self._client.close()
-        finally:
-            self.game.close()
 
 
 class LocalMatch(MatchScreen):
@@ -107,18 +27,17 @@ class LocalMatch(MatchScreen):
 class Starting(Screen):
     """Shows the server's progress, then gives way to the screen that `make_screen` makes."""
 
+    frames_per_second = WAITING_RATE
+
     def __init__(
         self,
         app: App,
-        pairing: Pairing,
+        connection: LocalConnection,
         make_screen: Callable[[App, LocalConnection, Briefing], Screen] = LocalMatch,
-        *,
-        drivers: DriverFactory | None = None,
-        snapshot: dict[str, Any] | None = None,
     ) -> None:
-        """The person gets the first seat that has no bot. A `snapshot` takes a match over."""
         super().__init__(app)
-        self.connection = LocalConnection(pairing, app.toast, drivers, snapshot)
+        self.connection = connection
+        connection.notify = app.toast
         self._make_screen = make_screen
 
     def update(self, dt: float) -> None:

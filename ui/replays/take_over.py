@@ -13,7 +13,8 @@ from fogline.ui.app import App, Screen
 from fogline.ui.dialogs import Loading, Progress
 from fogline.ui.graphs import clock
 from fogline.ui.pairing import Pairing
-from fogline.ui.play.local import FIRST_LAUNCH, LocalConnection, LocalMatch, Starting
+from fogline.ui.play.local import FIRST_LAUNCH, LocalMatch, Starting
+from fogline.ui.play.local_connection import LocalConnection
 from fogline.ui.replays.survey import Survey
 from fogline.ui.widgets import Ui
 
@@ -75,7 +76,8 @@ class TakeOver(Screen):
         scenario = self.replay.scenario
         seats = tuple(replace(seat, name=bots.get(seat.player, "You")) for seat in scenario.seats)
         pairing = Pairing(replace(scenario, seats=seats), bots)
-        self.app.push(Starting(self.app, pairing, self._match_screen, snapshot=snapshot))
+        connection = LocalConnection(pairing, snapshot=snapshot)
+        self.app.push(Starting(self.app, connection, self._match_screen))
 
     def _match_screen(self, app: App, connection: LocalConnection, briefing: Briefing) -> Screen:
         screen = LocalMatch(app, connection, briefing, partial(self._again, app))
