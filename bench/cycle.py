@@ -158,9 +158,7 @@ class _Player:
     def play(self, ticks: int) -> list[float]:
         arrivals: list[float] = []
         while len(arrivals) < ticks:
-            if (event := self._link.receive(_PATIENCE)) is None:
-                raise FoglineError("the server has stopped sending views")
-            if isinstance(event, View):
+            if isinstance(event := self._link.receive(), View):
                 arrivals.append(time.perf_counter())
                 self._answer(event)
         return arrivals

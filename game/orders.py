@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -28,11 +29,11 @@ class Kind(IntEnum):
     WANDER = 11
     RALLY = 12
 
-    @property
+    @cached_property
     def label(self) -> str:
         return self.name.lower()
 
-    @property
+    @cached_property
     def argument(self) -> str | None:
         """The argument that an order of this kind needs."""
         return _ARGUMENTS.get(self)
@@ -126,7 +127,7 @@ class Order:
     ) -> None:
         if not isinstance(kind, Kind):
             kind = KINDS[match_name(str(kind), KINDS, "order")]
-        ids = _numbers(units, "units", np.int64).reshape(-1)
+        ids = _numbers(units, "units", np.int64).ravel()
         count = len(ids)
         if count > MAX_UNITS:
             raise InputError(f"an order may name at most {MAX_UNITS:,} units")
@@ -145,8 +146,8 @@ class Order:
 
     def _check_arguments(self) -> None:
         kind = self.kind
-        for name in ("to", "target", "heading"):
-            if (getattr(self, name) is None) == (kind.argument == name):
+        for name, value in (("to", self.to), ("target", self.target), ("heading", self.heading)):
+            if (value is None) == (kind.argument == name):
                 verb = "needs" if kind.argument == name else "takes no"
                 raise InputError(f"the order '{kind.label}' {verb} '{name}'")
         single = self.to is not None and self.to.ndim == 1
@@ -197,8 +198,10 @@ def _numbers(value: ArrayLike, name: str, dtype: type) -> np.ndarray:
         array = np.asarray(value)
     except ValueError:
         array = np.asarray(None)
+    if array.dtype.kind in "iu":
+        return array.astype(dtype)
     whole = dtype is np.int64
-    if array.size and array.dtype.kind not in "iuf":
+    if array.size and array.dtype.kind != "f":
         raise InputError(f"{name} = {shown(value)}: must be numbers")
     fractional = whole and array.dtype.kind == "f"
     if fractional and not np.all((np.abs(array) < 2**53) & (array == np.rint(array))):
