@@ -2,14 +2,38 @@
 
 import subprocess
 import sys
+import time
 from pathlib import Path
+
+import psutil
 
 ROOT = Path(__file__).parent.parent
 CASES = ROOT / "tests" / "cases"
 FOGLINE = [sys.executable, str(ROOT / "main.py")]
+PATIENCE = 300  # seconds; kernels may have to be compiled on a busy machine
 
 
 def run_fogline(*arguments, timeout=600, **options):
     """Runs the real program in a process of its own."""
     command = [*FOGLINE, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, timeout=timeout, **options)
+
+
+def eventually(condition):
+    """The condition's first true value."""
+    deadline = time.monotonic() + PATIENCE
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.03)
+    return value
+
+
+def has_ended(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def all_end(processes):
+    return eventually(lambda: all(has_ended(process.pid) for process in processes))

@@ -16,7 +16,7 @@ class Lessons:
         shape = (len(rules.types),) * 2
         self.exchange = np.full(shape, np.nan)  # the logarithm of how many of theirs one is worth
         self.best_reach = np.full(shape, np.nan)  # where we hit hardest with no answer
-        self.safe_reach = np.full(shape, np.nan)  # we outrange them from here out
+        self.safe_reach = np.full(shape, np.nan)  # from here out we can stay unanswered
         curves = [_damage_curve(kind, rules, tables) for kind in rules.types]
         for a, ours in enumerate(rules.types):
             if curves[a] is None:
@@ -36,7 +36,8 @@ class Lessons:
         if not unanswered.any():
             return
         if theirs.armed and unanswered[0] and theirs.max_range < ours.max_range:
-            self.safe_reach[a, b] = reach[np.logical_and.accumulate(unanswered)][-1]
+            if ours.speed >= theirs.speed:  # running from a faster enemy only splits the army
+                self.safe_reach[a, b] = reach[np.logical_and.accumulate(unanswered)][-1]
         elif not ours.min_range:  # a type that is helpless up close stays back
             self.best_reach[a, b] = reach[(_damage(ours, curves[a], reach) * unanswered).argmax()]
 

@@ -9,6 +9,9 @@ from fogline.game.combat_tables import CombatTables, shipped_tables
 from fogline.game.view import Units
 
 _LOOKS_AHEAD = 4.0  # it gives ground to an enemy that could close in within this many looks
+# The lab's battles are plain assaults. A type that can keep a safe reach does better than they
+# show, by this much in the logarithm of its odds.
+_KEEPING_AWAY = 0.6
 
 
 class Tactician(Hard):
@@ -25,6 +28,8 @@ class Tactician(Hard):
         ours, theirs = np.nonzero(known)
         price = np.log(self.matchups.worth[ours] / self.matchups.worth[theirs])
         self.matchups.edge[known] = self.lessons.exchange[known] - price
+        keeps_away = _KEEPING_AWAY * np.isfinite(self.lessons.safe_reach)
+        self.matchups.edge += keeps_away - keeps_away.T
 
     def engagement_range(self, ours: Units, targets: Units) -> np.ndarray:
         """The best reach, but never more than one look's walk inside its range."""
@@ -33,7 +38,7 @@ class Tactician(Hard):
         return np.where(np.isnan(best), ours.max_range, np.maximum(best, nearest))
 
     def _strike(self, units: Units, targets: Units, doing: np.ndarray) -> None:
-        """A unit that outranges an approaching enemy walks away from it, firing."""
+        """A unit that outranges an enemy and can keep ahead of it walks away, firing."""
         foes = self.view.enemies
         walk = foes.speed * self.style.period
         wanted = self.lessons.safe_reach[units.type][:, foes.type] + _LOOKS_AHEAD * walk

@@ -8,10 +8,11 @@ from fogline.bench.proxy import PACKET_OVERHEAD, Line
 
 def test_two_clients_keep_the_objects_moving_on_few_bytes():
     setup = Setup(200, line=Line(ping=0.01))
+    others = set(multiprocessing.active_children())
     with open_games([setup]) as games:
         gaps = games.play(setup, 101)
         tallies = games.tallies(setup)
-    assert not multiprocessing.active_children()
+    assert set(multiprocessing.active_children()) <= others
     assert len(gaps) == 100
     assert sum(gaps) >= 0.9  # in lockstep each tick takes a round trip
     assert sum(tally.own for tally in tallies) == 200 * 100

@@ -3,10 +3,7 @@
 import shlex
 import sys
 import textwrap
-import time
 from dataclasses import replace
-
-import psutil
 
 from fogline.game.briefing import free_for_all
 from fogline.game.deploy import standard_scenario
@@ -42,17 +39,3 @@ def exec_bot(folder, code):
     path = folder / "a program.py"
     path.write_text("import json, os, sys, time\n" + textwrap.dedent(code))
     return f"exec:{shlex.join([sys.executable, '-S', '-u', str(path)])}"
-
-
-def wait_until(condition, seconds=300):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-
-
-def has_ended(pid):
-    try:
-        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True

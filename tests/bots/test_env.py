@@ -189,7 +189,8 @@ def test_hidden_units_change_no_observation_and_no_mask(seed, hidden):
 
 def test_an_observation_says_what_its_columns_name():
     units = (Placement(1, "gun", (100, 100), hp=5), Placement(2, "eye", (130, 140)))
-    env = parallel_env(Scenario(RULES, Map((400.0, 200.0)), free_for_all("", ""), units))
+    rules = replace(RULES, types=(replace(RULES.types[0], damage=(1, 2)), *RULES.types[1:]))
+    env = parallel_env(Scenario(rules, Map((400.0, 200.0)), free_for_all("", ""), units))
     env.reset(seed=0)
     observations, rewards, *_ = env.step({"p1_0": ATTACK})
     own, allies, enemies = env.senses.split(observations["p1_0"])

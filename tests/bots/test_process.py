@@ -24,17 +24,8 @@ from fogline.net import messages
 from fogline.net.connection import Connection
 from fogline.net.embedded import LocalGame
 from fogline.net.replay.reader import Replay
-from tests.bots.games import (
-    FIELD,
-    RULES,
-    YARD,
-    bot_file,
-    exec_bot,
-    has_ended,
-    scenario,
-    wait_until,
-)
-from tests.support import FOGLINE, run_fogline
+from tests.bots.games import FIELD, RULES, YARD, bot_file, exec_bot, scenario
+from tests.support import FOGLINE, eventually, has_ended, run_fogline
 
 FIGHTER = """
     if view.tick % 5 == 0:
@@ -154,7 +145,7 @@ def test_a_spent_budget_forfeits_and_ends_the_bot_and_its_children(tmp_path):
         pids = [int(drawing.text) for drawing in driver.act(view).drawings]
         with pytest.raises(Forfeit, match="ran out of time"):
             driver.act(view)
-        wait_until(lambda: all(map(has_ended, pids)))
+        eventually(lambda: all(map(has_ended, pids)))
 
 
 def test_slow_answers_add_up_unless_debugging(tmp_path):
@@ -242,10 +233,10 @@ def test_a_stuck_bot_does_not_outlive_the_command(tmp_path, yard, how):
     spec = exec_bot(tmp_path, f"print(os.getpid(), file=open({str(note)!r}, 'w'))\ntime.sleep(600)")
     command = [*FOGLINE, "duel", spec, "nearest", *yard, "--debug"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as duel:
-        wait_until(lambda: note.exists() and note.read_text().strip())
+        eventually(lambda: note.exists() and note.read_text().strip())
         duel.send_signal(getattr(signal, how))
         assert "Traceback" not in duel.communicate(timeout=300)[1]
-    wait_until(lambda: has_ended(int(note.read_text())))
+    eventually(lambda: has_ended(int(note.read_text())))
 
 
 @pytest.mark.skipif(os.name != "posix", reason="it needs signals")

@@ -49,6 +49,7 @@ def test_the_tables_teach_whom_to_keep_away_from_and_whom_to_hug():
     lessons, gun = Lessons(RULES, shipped_tables()), RULES.types[ARTILLERY]
     assert lessons.safe_reach[ARTILLERY, BRAWLER] == gun.min_range
     assert np.isnan(lessons.safe_reach[BRAWLER, ARTILLERY])
+    assert np.isnan(lessons.safe_reach[ARTILLERY, RAIDER])  # it cannot keep ahead
     assert lessons.best_reach[RAIDER, ARTILLERY] < RULES.types[RAIDER].max_range / 2
 
 

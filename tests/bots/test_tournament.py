@@ -18,8 +18,8 @@ from fogline.bots.tournament.run import run_tournament
 from fogline.bots.tournament.standings import rank
 from fogline.game.rules_file import load_rules
 from fogline.net.replay.reader import Replay
-from tests.bots.games import RULES, YARD, bot_file, exec_bot, has_ended, wait_until
-from tests.support import FOGLINE
+from tests.bots.games import RULES, YARD, bot_file, exec_bot
+from tests.support import FOGLINE, all_end, eventually
 
 distributed = pytest.importorskip("distributed")
 pytest.importorskip("matplotlib")
@@ -153,10 +153,10 @@ def test_a_killed_tournament_resumes_with_no_game_lost_or_played_twice(tmp_path,
     command = [*FOGLINE, "tournament", spec, "nearest", "--out", str(out), *flags]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as first:
         assert "2 of 5 games played\n" in iter(first.stderr.readline, "")
-        wait_until(lambda: log.stat().st_size == 3)
+        eventually(lambda: log.stat().st_size == 3)
         family = psutil.Process(first.pid).children(recursive=True)
         first.send_signal(signal.SIGKILL)
-    wait_until(lambda: all(has_ended(member.pid) for member in family))
+    all_end(family)
 
     gate.touch()
     begun = log.stat().st_size

@@ -18,7 +18,7 @@ from fogline.lab.plan import Subject
 from fogline.lab.settings import Settings
 from fogline.lab.store import Store
 from tests.lab.support import PAIR, PAIR_FILE, lab, lab_run, numbers, rows, small_rules
-from tests.support import FOGLINE
+from tests.support import FOGLINE, all_end
 
 FINE_CHUNKS = FoglineEngine(chunk_shots=10_000)
 
@@ -145,10 +145,7 @@ def test_a_killed_run_resumes_on_other_workers_to_the_same_bytes(tmp_path, sched
             time.sleep(0.01)
         workers = psutil.Process(process.pid).children(recursive=True)
         process.send_signal(signal.SIGKILL)
-    deadline = time.monotonic() + 120
-    while any(_running(worker) for worker in workers):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
+    all_end(workers)
     (data,) = Store(cut).data_sets()
     assert not data.finished
     kept = {path: path.stat().st_mtime_ns for path in data.files("runs")}
@@ -157,13 +154,6 @@ def test_a_killed_run_resumes_on_other_workers_to_the_same_bytes(tmp_path, sched
     assert contents(cut) == contents(tmp_path / "whole")
     assert kept == {path: path.stat().st_mtime_ns for path in kept}
     assert not list(cut.rglob("*.part"))
-
-
-def _running(process):
-    try:
-        return process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
 
 
 def test_one_writer_at_a_time(tmp_path):

@@ -1,4 +1,4 @@
-"""A decoder that follows docs/codecs.md line by line, and shares no code with the real ones.
+"""A decoder that follows docs/protocol.md line by line, and shares no code with the real ones.
 
 If it and they agree, the page says all that a client's author needs.
 """

@@ -21,8 +21,7 @@ from fogline.net.order_frames import pack_orders
 from fogline.net.peer import Peer
 from fogline.net.referee import Referee
 from fogline.net.server import Server
-
-PATIENCE = 240  # seconds; kernels may have to be compiled on a busy machine
+from tests.support import PATIENCE
 
 
 class Guest:
@@ -213,11 +212,3 @@ class Watched:
         for message in messages:
             self.client.send(message)
         return self
-
-
-def eventually(condition):
-    deadline = time.monotonic() + PATIENCE
-    while not (value := condition()):
-        assert time.monotonic() < deadline, "the condition never held"
-        time.sleep(0.05)
-    return value

@@ -149,6 +149,7 @@ def test_shapes_differ_and_have_smooth_edges_even_as_icons(app, look):
         pygame.surfarray.array_alpha(sprites.unit_sprite(shape, False, theme.TEXT, radius, 0, look))
         for shape in SHAPES
     ]
+    alphas = [np.pad(alpha, [[(40 - side) // 2] for side in alpha.shape]) for alpha in alphas]
     for a, b in itertools.combinations(alphas, 2):
         assert np.abs(a.astype(int) - b).max() > 40
     assert all(len(np.unique(alpha)) > 2 for alpha in alphas)
@@ -177,6 +178,7 @@ def test_players_colours_stay_apart_for_the_colour_blind(sight):
 def test_sounds_are_quiet_and_obey_volume_and_mute(app):
     for name in NOTES:
         assert 500 < np.abs(synthesise(name)).max() < 0.5 * 32767
+    assert app.sounds.available
     app.settings.mute = True
     app.sounds.play("win")
     assert not pygame.mixer.get_busy()

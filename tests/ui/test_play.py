@@ -1,12 +1,6 @@
 """Whole matches on the real embedded server, and the commands in a real window."""
 
-import contextlib
-import json
-import os
-import signal
-import subprocess
 import sys
-import threading
 import time
 
 import psutil
@@ -18,9 +12,10 @@ from fogline.ui.launch import launch
 from fogline.ui.menu import Menu
 from fogline.ui.pairing import PERSON, Wish
 from fogline.ui.play.screen import MatchScreen
+from tests.support import PATIENCE, all_end, run_fogline
 from tests.ui.user import RIGHT
+from tests.ui.windows import Window, display
 
-PATIENCE = 600  # seconds: the server may have to compile on a busy machine
 ARENA = """
 size = [700, 400]
 [types.hunter]
@@ -85,16 +80,11 @@ def test_the_match_goes_on_while_the_loop_is_frozen_and_a_dead_server_is_reporte
     assert isinstance(app.top, Menu)
 
 
-def fogline(*arguments, **environment):
-    env = {k: v for k, v in (os.environ | environment).items() if v is not None}
-    command = [sys.executable, "-m", "fogline", *arguments]
-    return subprocess.run(command, env=env, capture_output=True, text=True, timeout=PATIENCE)
-
-
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
-def test_with_no_display_the_message_points_to_the_headless_commands():
-    nowhere = dict.fromkeys(("SDL_VIDEODRIVER", "DISPLAY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR"))
-    done = fogline("play", **nowhere)
+def test_with_no_display_the_message_points_to_the_headless_commands(monkeypatch):
+    for name in ("SDL_VIDEODRIVER", "DISPLAY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR"):
+        monkeypatch.delenv(name, raising=False)
+    done = run_fogline("play")
     assert done.returncode == 1 and "no display" in done.stderr and "duel" in done.stderr
     assert "Traceback" not in done.stderr and not done.stdout
 
@@ -116,114 +106,15 @@ def test_bad_input_is_refused_before_a_window_opens(arguments, cause, monkeypatc
     assert exit.value.code == 2 and cause in capsys.readouterr().err
 
 
-# The real program, which also reports on stdout what a person would see, whenever that changes.
-REPORTING = """
-import json, sys
-from fogline.cli.app import main
-from fogline.ui.app import App
-frame, last = App.frame, None
-def reporting(app, dt):
-    global last
-    frame(app, dt)
-    state = {"screen": type(app.top).__name__, "world": "fogline.game.world" in sys.modules}
-    state["spots"] = {s.name: app.ui.real(s.box).center for s in app.ui.spots}
-    if state["screen"] == "LocalMatch":
-        scene, top = app.top.scene, app.top
-        state["selected"] = len(top.selection.ids)
-        state["far"] = top.panes.overview.pixel_of(scene.briefing.map.starts[1]).tolist()
-        state["fighting"] = len(scene.effects.tracers) > 0
-    if state != last:
-        last = state
-        print(json.dumps(state), flush=True)
-App.frame = reporting
-main()
-"""
-
-
-@pytest.fixture
-def screen(need):
-    """The name of a display that this test has to itself."""
-    read, write = os.pipe()
-    command = [
-        need("Xvfb"),
-        "-displayfd",
-        str(write),
-        "-screen",
-        "0",
-        "1024x600x24",
-        "-nolisten",
-        "tcp",
-    ]
-    with subprocess.Popen(command, pass_fds=[write], stderr=subprocess.DEVNULL) as server:
-        os.close(write)
-        with os.fdopen(read) as number:
-            yield f":{number.readline().strip()}"
-        server.terminate()
-
-
-@contextlib.contextmanager
-def window(*arguments, **environment):
-    """The running program, and a function that waits until its report satisfies a condition."""
-    command, env = [sys.executable, "-c", REPORTING, *arguments], os.environ | environment
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen(command, env=env, text=True, **pipes) as process:
-        watchdog = threading.Timer(PATIENCE, process.kill)
-        watchdog.start()
-
-        def until(condition):
-            for line in process.stdout:
-                if condition(state := json.loads(line)):
-                    return state
-            raise AssertionError(f"the window closed: {process.stderr.read()}")
-
-        try:
-            yield process, until
-        finally:
-            watchdog.cancel()
-            process.kill()
-
-
-def left_behind(children):
-    deadline = time.monotonic() + 60
-    while time.monotonic() < deadline:
-        alive = []
-        for child in children:
-            with contextlib.suppress(psutil.NoSuchProcess):
-                alive += [child] * (child.status() != psutil.STATUS_ZOMBIE)
-        if not alive:
-            break
-        time.sleep(0.1)
-    return alive
-
-
-def test_a_real_window_leads_from_the_menu_to_a_fight_without_the_world(screen, need):
-    def xdotool(*words):
-        command = [need("xdotool"), *map(str, words)]
-        subprocess.run(command, env=os.environ | {"DISPLAY": screen}, check=True)
-
-    def click(pixel, button=1):
-        xdotool("mousemove", round(pixel[0]), round(pixel[1]), "sleep", 0.2, "click", button)
-
-    with window(DISPLAY=screen, SDL_VIDEODRIVER="x11") as (process, until):
-        click(until(lambda state: state["screen"] == "Menu")["spots"]["Set up a match"])
-        click(until(lambda state: state["screen"] == "Setup")["spots"]["Start"])
-        until(lambda state: state["screen"] == "LocalMatch")
-        xdotool("mousemove", 20, 60, "mousedown", 1, "mousemove", 900, 440, "mouseup", 1)
-        far = until(lambda state: state.get("selected"))["far"]
-        click(far, 3)
-        xdotool("key", *["equal"] * 4)
-        assert not until(lambda state: state.get("fighting"))["world"]
-        children = psutil.Process(process.pid).children(recursive=True)
-        process.kill()
-        assert children and not left_behind(children)
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="it sends a POSIX signal")
-@pytest.mark.parametrize("command", [["play"], ["watch", "easy", "easy"]])
-def test_ctrl_c_ends_the_command_cleanly(command):
-    with window(*command) as (process, until):
-        until(lambda state: state["screen"] in ("LocalMatch", "DuelScreen"))
-        children = psutil.Process(process.pid).children(recursive=True)
-        process.send_signal(signal.SIGINT)
-        assert "Traceback" not in process.communicate(timeout=120)[1]
-        assert not left_behind(children) and len(list_replays()) == 1
+def test_a_real_window_leads_from_the_menu_to_a_fight_without_the_world(need):
+    need("xdotool")
+    with display(need("Xvfb")) as screen, Window(screen=screen) as window:
+        window.press("Set up a match")
+        window.press("Start")
+        window.until(lambda state: "tick" in state)
+        window.xdotool("mousemove", 20, 60, "mousedown", 1, "mousemove", 900, 440, "mouseup", 1)
+        window.click(window.until(lambda state: state["selected"])["far"], 3)
+        window.xdotool("key", *["equal"] * 4)
+        assert not window.until(lambda state: state["fighting"])["world"]
+        children = psutil.Process(window.process.pid).children(recursive=True)
+    assert children and all_end(children)

@@ -30,16 +30,10 @@ from fogline.net.embedded import Hosting, LocalGame
 from fogline.net.plan import Layout
 from fogline.net.replay.reader import Replay
 from fogline.net.unhurried import Unhurried
-from tests.net.serving import PATIENCE, Watched, eventually, real_server
-from tests.support import FOGLINE, ROOT, run_fogline
+from tests.net.serving import Watched, real_server
+from tests.support import FOGLINE, PATIENCE, ROOT, all_end, eventually, run_fogline
 
 SEATS = free_for_all("Ann", "bot")
-
-
-def gone(process):
-    with contextlib.suppress(psutil.NoSuchProcess):
-        return process.status() == psutil.STATUS_ZOMBIE
-    return True
 
 
 def test_a_local_game_goes_on_from_a_snapshot_against_a_bot_file(tmp_path):
@@ -104,7 +98,7 @@ def test_the_server_ends_with_a_killed_parent_that_never_held_the_world(tmp_path
         pid, held_world = parent.stdout.readline().split()
         child = psutil.Process(int(pid))
         parent.kill()
-        eventually(lambda: gone(child))
+        all_end([child])
         assert held_world == "False" and parent.stderr.read() == ""
     if stage == "playing":
         with Replay(tmp_path / "r") as replay:

@@ -21,8 +21,8 @@ from fogline.net.address import Address
 from fogline.net.client import Fetched, Link
 from fogline.net.connection import Connection, Failure, Inbox
 from fogline.net.replay.reader import Replay
-from tests.net.serving import PATIENCE, eventually, real_server
-from tests.support import ROOT
+from tests.net.serving import real_server
+from tests.support import PATIENCE, ROOT, eventually
 
 HELLO = m.Hello(name="Ann")
 

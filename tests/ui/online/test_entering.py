@@ -13,7 +13,8 @@ from fogline.net import messages as m
 from fogline.net.connection import Connection
 from fogline.net.identity import default_name
 from fogline.ui.online import open_host, open_join
-from tests.net.serving import eventually, real_server
+from tests.net.serving import real_server
+from tests.support import eventually
 from tests.ui.online.steps import enter, fill, look, on, press, submit, wait_for
 
 

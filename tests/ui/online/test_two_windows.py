@@ -4,7 +4,7 @@ import dataclasses
 from contextlib import ExitStack
 
 from fogline.bench.proxy import PAPER_DSL, Proxy
-from tests.ui.online.windows import Window, display
+from tests.ui.windows import Window, display
 
 
 def test_two_windows_finish_a_match_through_a_cut_and_a_restart(address, need, tmp_path):
@@ -15,7 +15,9 @@ def test_two_windows_finish_a_match_through_a_cut_and_a_restart(address, need, t
         screens = {name: stack.enter_context(display(need("Xvfb"))) for name in ("Ann", "Bob")}
 
         def start(name, *arguments):
-            return stack.enter_context(Window(screens[name], tmp_path / name, *arguments))
+            return stack.enter_context(
+                Window(*arguments, screen=screens[name], home=tmp_path / name)
+            )
 
         ann, bob = (start(name, "join", far, "--name", name) for name in screens)
         for window in (ann, bob):

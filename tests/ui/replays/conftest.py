@@ -26,7 +26,10 @@ def recorded(tmp_path_factory):
     path = tmp_path_factory.mktemp("recorded") / "ambush.fogreplay"
     scenario = load_scenario("ambush")
     rules = replace(scenario.rules, time_limit=430)
-    match = Match(replace(scenario, rules=rules, seats=free_for_all("Ann <b>", "exec:false")))
+    seats = free_for_all("Ann <b>", "exec:false")
+    glimpsed = replace(scenario.units[-1], at=(290.0, 200.0))  # it runs, and leaves a ghost
+    units = (*scenario.units[:-1], glimpsed)
+    match = Match(replace(scenario, rules=rules, seats=seats, units=units))
     with Session(match, {2: Painter}, recorder=Recorder(path, match)) as session:
         session.run()
     return path

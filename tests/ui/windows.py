@@ -1,4 +1,4 @@
-"""The real program in a real window on a display of its own, worked with xdotool."""
+"""The real program in a process of its own; on a display of its own, it is worked with xdotool."""
 
 import contextlib
 import json
@@ -7,7 +7,7 @@ import subprocess
 import sys
 import threading
 
-from tests.net.serving import eventually
+from tests.support import eventually
 
 # It also reports on stdout what a person would see, whenever that changes.
 REPORTING = """
@@ -22,11 +22,12 @@ def reporting(app, dt):
     state = {"screen": type(top).__name__, "world": "fogline.game.world" in sys.modules}
     state["buttons"] = {s.name: ui.real(s.box).center for s in ui.spots if s.on_click}
     state["text"] = " ".join(line.text for line in ui.written)
-    if state["screen"] == "OnlineMatch" and top.scene.view.tick >= 0:
+    if state["screen"] in ("LocalMatch", "OnlineMatch") and top.scene.view.tick >= 0:
         scene = top.scene
         start = scene.briefing.map.starts[2 - scene.briefing.player]
         state["far"] = top.panes.overview.pixel_of(start).tolist()
         state |= {"tick": scene.view.tick, "selected": len(top.selection.ids)}
+        state["fighting"] = len(scene.effects.tracers) > 0
     if state["screen"] == "EndScreen":
         state["result"] = top.result.to_data()
     if state != last:
@@ -51,12 +52,16 @@ def display(xvfb, size="1024x600"):
 
 
 class Window:
-    def __init__(self, screen, home, *arguments):
+    def __init__(self, *arguments, screen=None, home=None, **options):
         self.state = {}
-        self.env = os.environ | {"DISPLAY": screen, "SDL_VIDEODRIVER": "x11"}
-        self.env["FOGLINE_HOME"] = str(home)
+        self.env = dict(os.environ)
+        if screen:
+            self.env |= {"DISPLAY": screen, "SDL_VIDEODRIVER": "x11"}
+        if home:
+            self.env["FOGLINE_HOME"] = str(home)
         command = [sys.executable, "-c", REPORTING, *map(str, arguments)]
-        self.process = subprocess.Popen(command, env=self.env, text=True, stdout=subprocess.PIPE)
+        options |= {"env": self.env, "text": True, "stdout": subprocess.PIPE}
+        self.process = subprocess.Popen(command, **options)
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
 
