@@ -219,3 +219,12 @@ def test_fields_at_the_limits_draw_at_every_zoom(app, size, radius, sight):
         assert middle[..., 2].max() > 90
         viewport.camera.zoom_at((200, 150), 5)
         viewport.update(1)
+
+
+def test_a_player_who_is_out_is_told_what_is_left_and_keeps_the_last_sight_of_the_enemy(user):
+    rig = Rig(user, (2, "gun", 440, 640), (3, "core", 1600, 100))
+    rig.run(25)
+    rig.resign()
+    rig.run(25)
+    assert user.sees("Stay for the result") and not user.sees("Drag a box")
+    assert rig.scene.history.series("Army")[-1].tolist() == [0, 500, 0]

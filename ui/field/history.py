@@ -52,3 +52,6 @@ class History:
             sample = (view.scores, army[players], points[players], self.losses[players], view.funds)
             self.ticks.append(view.tick)
             self._samples.append(np.array(sample, float))
+            if not len(units) and len(self._samples) > 1:  # with no eyes left, the last sight holds
+                standing = np.isin(players, view.out, invert=True)
+                self._samples[-1][1] = self._samples[-2][1] * standing

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
+from fogline.game.briefing import free_for_all
 from fogline.game.map import Map
 from fogline.game.map_file import is_random, load_map, map_names, map_to_data
 from fogline.game.rules_file import load_rules, rules_to_data
@@ -44,7 +45,7 @@ class RoomPage:
             draw_outcome(ui, side.cut_bottom(OUTCOME_HEIGHT, 10), self.visit, room.last)
         self._draw_settings(ui, side.cut_top(110, 10), room)
         if map := self._maps.get(room.map):
-            draw_preview(ui, side, map)
+            draw_preview(ui, side, map, free_for_all(*(seat.name for seat in room.seats)))
         else:
             ui.plate(side, theme.PANEL, theme.LINE)
             text = "A new map for each match" if is_random(room.map) else "No picture of this map"

@@ -60,9 +60,9 @@ def _draw_seat(ui: Ui, row: Box, visit: Visit, room: m.Room, seat: m.SeatLine) -
     if person:
         ping = seat.ping if seat.online else None
         ui.text(ping_text(ping), row.cut_right(60, 6), "mono", ping_color(ping), "right")
-        cell = row.cut_right(44, 6)
+        cell = row.cut_right(74, 6)
         ui.spot(cell, f"rating {seat.player}", tip="Rating on this server")
-        ui.text(f"{seat.rating:.1f}", cell, "mono", theme.DIM, "right")
+        ui.text(f"rated {seat.rating:.1f}", cell, "small", theme.DIM, "right")
         tag = row.cut_right(40) if seat.name == room.host else None
         width = min(ui.measure(seat.name, "bold"), row.w - 8)
         ui.text(seat.name, row.cut_left(width, 8), "bold")

@@ -221,7 +221,7 @@ class MatchScreen(Screen):
         self.field_box = box
         self.layouts.draw(ui, Box(box))
         draw_alerts(ui, box, self.scene, self.app.key_label("alert"))
-        if self.paused:
+        if self.paused and self.scene.briefing.player not in self.scene.view.out:
             scoreboard.draw_banner(ui, box, "Paused: you can still give orders")
         text, since = self.commander.complaint
         if self.scene.time - since < _COMPLAINT_SECONDS:

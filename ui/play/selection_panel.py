@@ -58,6 +58,9 @@ def draw_selection(
         _draw_one(ui, box, scene, units[0], None)
     elif len(units):
         _draw_many(app, box, selection)
+    elif scene.briefing.player in scene.view.out:
+        ui.text("You are out", box.cut_top(20, 2), "caps", theme.DIM)
+        ui.paragraph("Stay for the result, or press Esc to leave.", box, "small", theme.DIM)
     else:
         ui.text("Nothing selected", box.cut_top(20, 2), "caps", theme.DIM)
         hint = f"Drag a box around units, then {app.key_label('order').lower()} to order them."

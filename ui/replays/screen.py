@@ -64,7 +64,7 @@ class ReplayScreen(WatchScreen):
 
     def seek(self, tick: int) -> None:
         """Shows any tick, with nothing left over from the one before."""
-        moment = self.playback.seek(tick)
+        moment, self._owed = self.playback.seek(tick), 0.0
         self.show(moment)
         self.scene.history = self._history
         for player, scene in self.scenes.items():

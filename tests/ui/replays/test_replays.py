@@ -85,6 +85,12 @@ def test_the_bar_seeks_and_the_fight_key_finds_the_fight(screen, user):
     assert screen.tick == screen.fights[0].start - 1
 
 
+def test_it_opens_paused_at_the_very_tick_asked_for(app, user, path):
+    open_replay(app, path, 200)
+    user.wait()
+    assert (app.top.tick, app.top.paused) == (200, True)
+
+
 def test_a_rewind_shows_no_ghost_ground_or_drawing_from_the_future(screen, user):
     def ground():
         return np.count_nonzero(pygame.surfarray.array2d(screen.scenes[1].explored.grid))
