@@ -3,6 +3,7 @@
 Command modules import what they need inside their functions, so that `--help` stays quick.
 """
 
+import io
 import os
 import sys
 from typing import Annotated
@@ -32,6 +33,9 @@ def _root(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows is in a code page by default
+        encoding = None if sys.stdout.isatty() else "utf-8"
+        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
     try:
         app(prog_name="fogline")
     except FoglineError as error:

@@ -139,18 +139,7 @@ class Match:
 
     def to_scenario(self) -> Scenario:
         """The living units as they stand, as the start of a new match with no script."""
-        types, placed = self.scenario.rules.types, self.scenario.units
-        units = np.sort(self.world.units[self.world.units["alive"]], order="uid")
-        placements = tuple(
-            Placement(
-                player,
-                types[kind].name,
-                (x, y),
-                placed[uid].name if uid < len(placed) else None,
-                hp if hp < types[kind].hp else None,
-            )
-            for uid, player, kind, x, y, hp in units[list(_CHECKED[:6])].tolist()
-        )
+        placements = placements_of(self.world.units, self.scenario)
         return replace(self.scenario, units=placements, script=())
 
     def _seated(self, player: int) -> int:
@@ -251,3 +240,19 @@ class Match:
         team = teams[0] if len(teams) == 1 else None
         winners = tuple(seat.player for seat in self.scenario.seats if seat.team == team)
         return Result(team, winners, reason, self.tick)
+
+
+def placements_of(units: np.ndarray, scenario: Scenario) -> tuple[Placement, ...]:
+    """The living among a world's units, in order of birth, with the scenario's names for them."""
+    types, placed = scenario.rules.types, scenario.units
+    living = np.sort(units[units["alive"]], order="uid")
+    return tuple(
+        Placement(
+            player,
+            types[kind].name,
+            (x, y),
+            placed[uid].name if uid < len(placed) else None,
+            hp if hp < types[kind].hp else None,
+        )
+        for uid, player, kind, x, y, hp in living[list(_CHECKED[:6])].tolist()
+    )

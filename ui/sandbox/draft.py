@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fogline.game.map import Position
-from fogline.game.match import Match
+from fogline.game.match import Match, placements_of
 from fogline.game.orders import Kind, Order
-from fogline.game.scenario import Cue, Placement, Scenario
+from fogline.game.scenario import Cue, Scenario
 from fogline.game.state import HEADING, MOVING, NO_SLOT
 from fogline.game.view import NOBODY
 
@@ -86,19 +86,7 @@ def as_it_stands(match: Match, setting: Scenario, units: np.ndarray) -> Draft:
     """The present as a start: `units`, the orders that they hold, and the rest of the script."""
     living = units[units["alive"]]
     living = living[np.argsort(living["uid"])]
-    types, placed = setting.rules.types, setting.units
-    placements = tuple(
-        Placement(
-            player,
-            types[kind].name,
-            (x, y),
-            placed[uid].name if uid < len(placed) else None,
-            hp if hp < types[kind].hp else None,
-        )
-        for uid, player, kind, x, y, hp in living[
-            ["uid", "player", "type", "x", "y", "hp"]
-        ].tolist()
-    )
+    placements = placements_of(living, setting)
     names = {unit.name for unit in placements} | {None}
     rest = tuple(
         replace(cue, tick=cue.tick - match.tick, units=left)
