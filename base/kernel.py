@@ -76,8 +76,9 @@ def _compiled(function: Callable[..., Any], **options: bool) -> Any:
 
 
 def _wide(argument: Any) -> Any:
-    signed = numba.types.unliteral(argument) in numba.types.signed_domain
-    return numba.types.int64 if signed else numba.types.unliteral(argument)
+    plain = numba.types.unliteral(argument)
+    fits = plain in numba.types.signed_domain or plain == numba.types.uint32
+    return numba.types.int64 if fits else plain
 
 
 def cache_is_empty(module: str) -> bool:

@@ -157,24 +157,31 @@ class _Player:
 
     def play(self, ticks: int) -> list[float]:
         arrivals: list[float] = []
+        noted = []
         while len(arrivals) < ticks:
             if isinstance(event := self._link.receive(), View):
                 arrivals.append(time.perf_counter())
-                self._answer(event)
+                noted.append((event.tick, self._answer(event), self._counters()))
+        for note in noted:  # afterwards, so that counting takes no core from the cycle
+            self._count(*note)
         return arrivals
 
-    def _answer(self, view: View) -> None:
-        own = view.rows["player"] == view.player
-        stopped = view.rows["id"].compress(own & ~view.rows["moving"])
+    def _answer(self, view: View) -> np.ndarray:
+        """Returns which of the view's objects are its own."""
+        rows = view.rows
+        own = rows["player"] == view.player
+        stopped = rows["id"].compress(own > rows["moving"])
         if self._delay:  # an order on its way is not given twice
             stopped = stopped[self._ordered_at[stopped] < view.tick - self._delay]
             self._ordered_at[stopped] = view.tick
         headings = np.frombuffer(self._random.randbytes(len(stopped)), np.uint8)
         orders = [Order(Kind.HEAD, stopped, heading=headings)] if len(stopped) else []
         self._link.answer(view.tick, orders)
+        return own
 
-        before, self._counted = self._counted, self._counters()
-        if view.tick:  # the first view comes with the briefing
+    def _count(self, tick: int, own: np.ndarray, counters: tuple[int, int, int, int]) -> None:
+        before, self._counted = self._counted, counters
+        if tick:  # the first view comes with the briefing
             grown = [now - then for now, then in zip(self._counted, before, strict=True)]
             self.tally.ticks += 1
             self.tally.visible += len(own)

@@ -10,6 +10,7 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from statistics import median
 
 import numpy as np
 
@@ -31,14 +32,20 @@ _ONE_THREAD = {
 
 def run(out: Path) -> dict[str, float]:
     figures = {}
-    for ours, peer, measure in (
-        ("pettingzoo", "magent2", _parallel),
-        ("batched", "jaxmarl", _batched),
+    for ours, peer, measure, rounds in (
+        ("pettingzoo", "magent2", _parallel, 5),
+        ("batched", "jaxmarl", _batched, 1),  # each of its runs compiles for over a minute
     ):
-        baseline = _peer_rate(peer)
-        print(f"timing {ours}", file=sys.stderr)
-        figures[f"{ours}_steps_per_s"] = rate = measure()
-        if baseline is not None:
+        theirs, rates = [], []
+        for _ in range(rounds):  # in turns, so that both share any noise
+            theirs.append(_peer_rate(peer))
+            print(f"timing {ours}", file=sys.stderr)
+            rates.append(measure())
+            if theirs[0] is None:
+                break
+        figures[f"{ours}_steps_per_s"] = rate = median(rates)
+        if baselines := list(filter(None, theirs)):
+            baseline = median(baselines)
             figures |= {f"{peer}_steps_per_s": baseline, f"ratio_{peer}": rate / baseline}
     return figures
 

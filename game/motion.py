@@ -15,7 +15,7 @@ from fogline.base.kernel import inner, kernel, leaf
 from fogline.game.geometry import circle_time, norm
 from fogline.game.ground import Ground, border_time, obstacle_time
 from fogline.game.pairs import overlapping_pairs
-from fogline.game.sorting import fill, indices, reals
+from fogline.game.sorting import fill, indices, places, reals
 from fogline.game.state import MOVING, STILL
 
 _BODY = np.dtype(
@@ -29,7 +29,7 @@ _BODY = np.dtype(
 
 # A foreseen collision of a with b, or with the ground where b is a. It is out of date once either
 # has stopped, which `free`, the sum of theirs at the time, gives away.
-_EVENT = np.dtype([("time", "f8"), *((name, "i4") for name in ("a", "b", "free", "next"))])
+_EVENT = np.dtype([("time", "f8"), ("a", "u4"), ("b", "u4"), ("free", "i4"), ("next", "i4")])
 
 
 @kernel
@@ -39,7 +39,7 @@ def move_units(units: np.ndarray, types: np.ndarray, ground: Ground) -> None:
         reals(len(units)),
         reals(len(units)),
         reals(len(units)),
-        indices(len(units)),
+        places(len(units)),
     )
     loose = _bodies(len(units))
     count, movers = 0, 0
@@ -118,8 +118,8 @@ def _collide(bodies: np.ndarray, pairs: np.ndarray, found: int, ground: Ground) 
     """
     count = len(bodies)
     events = np.empty(count + 2 * found + 1, _EVENT)  # each pair is foreseen at most twice
-    buckets, heap = indices(count // 2 + 2), indices(len(events))
-    next_link, stopped = indices(2 * found), indices(count)
+    buckets, heap = indices(count // 2 + 2), places(len(events))
+    next_link, stopped = indices(2 * found), places(count)
     fill(buckets, -1)
     made = 0
     for i in range(count):
@@ -190,7 +190,7 @@ def _pair_time(a: Any, b: Any, now: float) -> float:
 @leaf
 def _foresee(events: np.ndarray, made: int, bodies: np.ndarray, a: int, b: int, time: float) -> int:
     """Adds an event, if it falls within the tick."""
-    event = events[made]
+    event = events[np.uint32(made)]
     event.time, event.a, event.b, event.free = time, a, b, bodies[a].free + bodies[b].free
     return made + (time <= 1.0)
 

@@ -7,8 +7,14 @@ from fogline.base.kernel import inner, kernel, leaf
 
 @inner
 def indices(count: int) -> np.ndarray:
-    """Scratch space. Kernels share these two makers, so that each is compiled once."""
+    """Scratch space. Kernels share these makers, so that each is compiled once."""
     return np.empty(count, np.int32)
+
+
+@inner
+def places(count: int) -> np.ndarray:
+    """Indices that are never negative. numba then skips its test for counting from the end."""
+    return np.empty(count, np.uint32)
 
 
 @inner
@@ -30,7 +36,7 @@ def fill(array: np.ndarray, value: int) -> None:
 @kernel
 def order_by(keys: np.ndarray, count: int) -> np.ndarray:
     """The order that sorts the first `count` of some int64 keys, none negative (a radix sort)."""
-    order, spare = indices(count), indices(count)
+    order, spare = places(count), places(count)
     any_bits = 0
     for i in range(count):
         order[i] = i
@@ -42,7 +48,7 @@ def order_by(keys: np.ndarray, count: int) -> np.ndarray:
         widest += 1
     passes = (bits + widest - 1) // widest
     width = (bits + passes - 1) // passes if passes else 0
-    starts = indices(1 << width)
+    starts = places(1 << width)
     for turn in range(passes):
         _sort_by_digit(keys, order, spare, starts, turn * width)
         order, spare = spare, order

@@ -82,15 +82,15 @@ def _shown(unit: Any, mask: int) -> bool:
 @inner
 def _name_newcomers(units: np.ndarray, mask: int, id_of: np.ndarray, next_id: int) -> int:
     """Gives ids to units seen for the first time: the team's own first, then in reading order."""
-    newcomers, places, count = indices(len(units)), wide_integers(len(units)), 0
+    newcomers, keys, count = indices(len(units)), wide_integers(len(units)), 0
     for slot in range(len(units)):
         unit = units[slot]
         if _shown(unit, mask) & (id_of[unit.uid] == NOBODY):
             newcomers[count] = slot
-            places[count] = place_key(unit.x, unit.y) | (0 if _on_team(unit, mask) else 1 << 40)
+            keys[count] = place_key(unit.x, unit.y) | (0 if _on_team(unit, mask) else 1 << 40)
             count += 1
     if count:
-        order = order_by(places, count)
+        order = order_by(keys, count)
         for k in range(count):
             id_of[units[newcomers[order[k]]].uid] = next_id + k
     return next_id + count

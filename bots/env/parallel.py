@@ -1,8 +1,8 @@
 """The PettingZoo environment: one battle, with one agent for each unit."""
 
 from collections import Counter
-from collections.abc import Mapping
-from itertools import compress, repeat
+from collections.abc import Iterable, Mapping
+from itertools import repeat
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -14,7 +14,7 @@ from fogline.base.errors import FoglineError, InputError, shown, suggestion
 from fogline.bots.env.actions import checked_actions
 from fogline.bots.env.batch import MAX_STEPS, STATE, BatchEnv, Step, checked_seed
 from fogline.bots.env.picture import RENDER_MODES, Screen
-from fogline.bots.env.senses import WAIT, Senses, largest_value
+from fogline.bots.env.senses import MOVE, WAIT, Senses, largest_value
 from fogline.game.limits import MAX_TYPES
 from fogline.game.scenario import Scenario
 
@@ -25,7 +25,7 @@ Infos = dict[str, dict[str, Any]]
 class BattleEnv(ParallelEnv):
     """The agent "p2_0" is player 2's first unit. An agent is terminated when its unit dies.
 
-    Each agent's info holds its "action_mask".
+    Each agent's info holds its "action_mask", which is read-only.
     """
 
     metadata: ClassVar[dict[str, Any]] = {  # type: ignore[misc]
@@ -51,6 +51,8 @@ class BattleEnv(ParallelEnv):
         self.teams = dict(zip(self.possible_agents, self._batch.teams.tolist(), strict=True))
         self.agents: list[str] = []
         self._slots = np.zeros(0, int)  # of `agents`
+        self._roll: dict[str, Any] = {}  # False for each of `agents`
+        self._masks = np.full(2 * self.senses.actions + 2, None)
 
         bound, choices = largest_value(self._batch.briefing), self.senses.actions
         seen = spaces.Box(-bound, bound, (self.senses.size,), np.float32)
@@ -69,6 +71,7 @@ class BattleEnv(ParallelEnv):
     ) -> tuple[Observations, Infos]:
         step = self._batch.reset(None if seed is None else checked_seed(seed))
         self.agents, self._slots = self.possible_agents[:], np.arange(len(self.possible_agents))
+        self._roll = dict.fromkeys(self.agents, False)
         if self.render_mode == "human":
             self.render()
         return self._observe(step)
@@ -81,10 +84,9 @@ class BattleEnv(ParallelEnv):
             raise FoglineError("no episode is under way; call reset()")
         step = self._batch.step(self._read(actions))
         observations, infos = self._observe(step)
-        rewards = dict(zip(agents, step.rewards[0, self._slots].tolist(), strict=True))
-        going = step.alive[0, self._slots] & ~step.terminated[0]
-        terminations = dict.fromkeys(rewards, False)
-        truncations = terminations.copy()
+        rewards = self._by_agent(step.rewards[0].take(self._slots).tolist())
+        going = step.alive[0].take(self._slots) & ~step.terminated[0]
+        terminations, truncations = self._roll.copy(), self._roll.copy()
         terminations.update((agents[k], True) for k in np.flatnonzero(~going).tolist())
         if step.truncated[0]:
             truncations = dict(zip(agents, going.tolist(), strict=True))
@@ -92,7 +94,9 @@ class BattleEnv(ParallelEnv):
         if step.terminated[0] or step.truncated[0]:
             for info in infos.values():
                 info["winner"] = int(step.winner[0])
-        self.agents, self._slots = list(compress(agents, going.tolist())), self._slots[going]
+        for k in np.flatnonzero(~going).tolist():
+            del self._roll[agents[k]]
+        self.agents, self._slots = list(self._roll), self._slots[going]
         if self.render_mode == "human":
             self.render()
         return observations, rewards, terminations, truncations, infos
@@ -119,13 +123,26 @@ class BattleEnv(ParallelEnv):
         return chosen
 
     def _observe(self, step: Step) -> tuple[Observations, Infos]:
-        seen, masks = step.observations[0], step.masks[0]
+        seen = step.observations[0]
         if len(self._slots) < len(seen):
-            present = np.zeros(len(seen), bool)
-            present[self._slots] = True
-            seen, masks = (compress(rows, present.tolist()) for rows in (seen, masks))
-        infos = {a: {"action_mask": mask} for a, mask in zip(self.agents, masks, strict=True)}
-        return dict(zip(self.agents, seen, strict=True)), infos
+            seen = seen.take(self._slots, axis=0)
+        infos = [{"action_mask": mask} for mask in self._shared_masks(step.masks[0])]
+        return self._by_agent(seen), self._by_agent(infos)
+
+    def _shared_masks(self, masks: np.ndarray) -> list[np.ndarray]:
+        """Few masks differ, and making an array for each agent would take a tenth of a step."""
+        keys = 2 * np.einsum("ua->u", masks, dtype=np.int16) + masks[:, MOVE]  # slots fill in order
+        for key in np.flatnonzero(np.bincount(keys)).tolist():
+            if self._masks[key] is None:
+                self._masks[key] = masks[(keys == key).argmax()].copy()
+                self._masks[key].flags.writeable = False
+        return self._masks.take(keys.take(self._slots)).tolist()
+
+    def _by_agent(self, values: Iterable[Any]) -> dict[str, Any]:
+        """Filling a copy is quicker than growing a dict."""
+        filled = self._roll.copy()
+        filled.update(zip(self.agents, values, strict=True))
+        return filled
 
 
 def _agent_names(players: list[int]) -> list[str]:

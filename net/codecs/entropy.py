@@ -25,7 +25,6 @@ from fogline.net.codecs.range_coder import (
     length,
     new_odds,
     reader,
-    uint64,
     writer,
     written,
 )
@@ -161,7 +160,10 @@ def _code_list(
         new = known  # a reader ignores the values in it, but it must have as many records
     if not registers[BROKEN]:
         bits[0] = bits_so_far(coder.registers) - mark
-        _code_fields(coder, context, places, known, new, tracks, entered, tracked, newest, bits)
+        differing = np.empty(known.shape[1], np.int64)
+        _compare_words(known, new, tracks, 0 if registers[READING] else len(known), differing)
+        lists = (known, new, tracks, entered)
+        _code_fields(coder, context, places, lists, differing, tracked, newest, bits)
     return known, tracks
 
 
@@ -175,8 +177,11 @@ def _compare_keys(
     entered: np.ndarray,
 ) -> tuple[int, int]:
     """Lists and counts the old places that leave and the keys that enter; -1 for a bad order."""
-    leaving = entering = old = record = 0
-    key = -1
+    leaving = entering = record = 0
+    most = min(len(new), len(tracks))
+    while record < most and tracks[record].key == get(new, record, place) * slots:
+        record += 1  # as a rule, nothing has come or gone
+    old, key = record, tracks[record - 1].key if record else -1
     while record < len(new) or old < len(tracks):
         first = get(new, record, place) if record < len(new) else 0
         wanted = max(first * slots, key + 1)
@@ -245,16 +250,14 @@ def _code_fields(
     coder: Coder,
     context: int,
     places: np.ndarray,
-    known: np.ndarray,
-    new: np.ndarray,
-    tracks: np.ndarray,
-    entered: np.ndarray,
+    lists: tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray],
+    differing: np.ndarray,
     tracked: int,
     newest: np.ndarray,
     bits: np.ndarray,
 ) -> None:
     """Field by field: its value in each record that entered, then its change in the others."""
-    word = differing = -1
+    known, new, tracks, entered = lists
     before = 0  # the last field's bit in `changed`, if that field was sent
     for line in range(1, len(places)):
         place, base, mark = places[line], context + _PER_FIELD * line, bits_so_far(coder.registers)
@@ -262,9 +265,7 @@ def _code_fields(
             newest[line] += _code_rare(coder, base + _FRESH, get(new, record, place) - newest[line])
             put(coder.registers, known, record, place, newest[line])
         if line < tracked:
-            if place.word != word and not coder.registers[READING]:
-                word, differing = place.word, _differing(known, new, tracks, place.word)
-            changes = int64(differing >> place.shift & place.mask != 0)
+            changes = int64(differing[place.word] >> place.shift & place.mask != 0)
             sent = _code_rare(coder, base + _ANY_CHANGE, changes) != 0
             for record in range(len(tracks) * sent):
                 track, value = tracks[record], get(known, record, place)
@@ -283,12 +284,16 @@ def _code_fields(
 
 
 @outlined
-def _differing(known: np.ndarray, new: np.ndarray, tracks: np.ndarray, word: int) -> int:
-    """The bits of one word that differ in any record that stayed."""
-    bits, at = 0, uint64(word)
-    for record in range(len(known)):
-        bits |= (known[record, at] ^ new[record, at]) & (tracks[record].changed & 1) - 1
-    return bits
+def _compare_words(
+    known: np.ndarray, new: np.ndarray, tracks: np.ndarray, count: int, differing: np.ndarray
+) -> None:
+    """For each word, the bits that differ in any of the first `count` records that stayed."""
+    for word in range(len(differing)):
+        differing[word] = 0
+    for record in range(count):
+        if not tracks[record].changed & 1:
+            for word in range(len(differing)):
+                differing[word] |= known[record, word] ^ new[record, word]
 
 
 @outlined

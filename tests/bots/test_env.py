@@ -332,3 +332,20 @@ def test_bad_actions_are_refused(actions):
     env.reset(seed=0)
     with pytest.raises(InputError):
         env.step(actions)
+
+
+def test_shared_masks_are_each_agents_own():
+    scenario, senses = scattered(3, 60), Senses(enemies=12, horizon=120)
+    env, batch = parallel_env(scenario, senses=senses), BatchEnv(scenario, 1, senses=senses)
+    infos, step, kinds = env.reset(seed=1)[1], batch.reset(1), set()
+    for _ in range(12):
+        for agent, info in infos.items():
+            mask = step.masks[0, env.possible_agents.index(agent)]
+            assert np.array_equal(info["action_mask"], mask)
+            assert not info["action_mask"].flags.writeable
+            kinds.add(mask.tobytes())
+        infos = env.step(dict.fromkeys(env.agents, ATTACK))[4]
+        step = batch.step(np.full(step.alive.shape, ATTACK))
+        if not env.agents:
+            break
+    assert len(kinds) > 8
