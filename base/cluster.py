@@ -3,7 +3,6 @@
 import itertools
 import logging
 import os
-import signal
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -11,6 +10,7 @@ from typing import Any, TypeVar
 
 from fogline.base.errors import FoglineError, InputError, shown
 from fogline.base.extras import require
+from fogline.base.interrupts import interrupts_held
 
 Job = TypeVar("Job")
 Answer = TypeVar("Answer")
@@ -120,7 +120,7 @@ def _start_local(stack: ExitStack, workers: int) -> Any:
         tempfile.TemporaryDirectory(prefix="fogline-", ignore_cleanup_errors=True)
     )
     stack.enter_context(dask.config.set({**_LOCAL_SETTINGS, "temporary-directory": scratch}))
-    with _interrupts_held():
+    with interrupts_held(spawning=True):
         cluster = LocalCluster(
             n_workers=workers,
             threads_per_worker=1,
@@ -139,7 +139,7 @@ def _start_local(stack: ExitStack, workers: int) -> Any:
 
 def _close_local(cluster: Any) -> None:
     """Workers hold nothing worth keeping, so a job that is still running is not waited for."""
-    with _interrupts_held():
+    with interrupts_held():
         for nanny in cluster.workers.values():
             cluster.sync(nanny.close, timeout=1)
         cluster.close()
@@ -165,22 +165,6 @@ def _connect(stack: ExitStack, scheduler: str) -> Any:
     except TimeoutError:
         raise FoglineError(f"the scheduler at {address} has no workers") from None
     return client
-
-
-@contextmanager
-def _interrupts_held() -> Iterator[None]:
-    """Puts Ctrl+C off until the block ends. Workers started in it leave Ctrl+C to their parent."""
-    if not hasattr(signal, "pthread_sigmask"):
-        yield
-        return
-    from multiprocessing import resource_tracker
-
-    resource_tracker.ensure_running()  # it lifts the mask when it starts
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 @contextmanager

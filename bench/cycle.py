@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from fogline.base.errors import FoglineError
+from fogline.base.interrupts import interrupts_held
 from fogline.bench.proxy import PACKET_OVERHEAD, SEGMENT, Line, Proxy
 from fogline.bench.workload import paper_scenario
 from fogline.game.orders import Kind, Order
@@ -120,7 +121,8 @@ def _client() -> Iterator[Any]:
     context = multiprocessing.get_context("spawn")
     ours, theirs = context.Pipe()
     process = context.Process(target=_run_client, args=(theirs,), daemon=True)
-    process.start()
+    with interrupts_held(spawning=True):
+        process.start()
     theirs.close()
     try:
         yield ours

@@ -5,7 +5,6 @@ import multiprocessing
 import sys
 import time
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
@@ -13,6 +12,7 @@ from typing import TypeVar
 import numpy as np
 import psutil
 
+from fogline.base.interrupts import interrupts_held
 from fogline.bench.baseline import Baseline
 from fogline.bench.workload import paper_scenario
 from fogline.game.briefing import free_for_all
@@ -90,8 +90,10 @@ def fight(count: int, ticks: int) -> dict[str, float]:
 
 def in_own_process(function: Callable[..., T], *arguments: object) -> T:
     """So that its memory is its own, and not that of the compiler or an earlier benchmark."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(function, *arguments).result()
+    with interrupts_held(spawning=True):
+        pool = multiprocessing.get_context("spawn").Pool(1)
+    with pool:
+        return pool.apply(function, arguments)
 
 
 def run(out: Path) -> dict[str, float]:

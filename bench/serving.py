@@ -14,6 +14,7 @@ from typing import Any, Self
 import psutil
 
 from fogline.base.errors import FoglineError
+from fogline.base.interrupts import interrupts_held
 from fogline.bots.loading import builtin_names, make_driver
 from fogline.game.briefing import Briefing
 from fogline.game.driver import Driver
@@ -54,7 +55,8 @@ class WatchedServer:
         spawn = multiprocessing.get_context("spawn")
         self._pipe, theirs = spawn.Pipe()
         self._process = spawn.Process(target=_serve, args=(config, theirs), daemon=True)
-        self._process.start()
+        with interrupts_held(spawning=True):
+            self._process.start()
         theirs.close()
         self.address: Address = self._answer()
 

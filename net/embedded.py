@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from fogline.base.errors import FoglineError, InputError
+from fogline.base.interrupts import interrupts_held
 from fogline.game.driver import DriverFactory
 from fogline.game.scenario import Scenario
 from fogline.net.address import EVERYWHERE, Address, is_wildcard, parse_listen
@@ -33,6 +34,7 @@ STOP_SECONDS = 5.0
 # Ctrl+C reaches the whole process group; the child leaves it to the parent.
 _BOOTSTRAP = (
     "import signal, sys; signal.signal(signal.SIGINT, lambda *_: None); "
+    "sys.platform == 'win32' or signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT}); "
     "sys.path[:] = sys.argv[2:]; "
     "from fogline.net.child import main; main(int(sys.argv[1]))"
 )
@@ -78,7 +80,8 @@ class ServerProcess:
         door = socket.create_server(("127.0.0.1", 0))
         port = str(door.getsockname()[1])
         command = [sys.executable, "-P", "-c", _BOOTSTRAP, port, *sys.path]
-        self.process = subprocess.Popen(command, env=os.environ | {TOKEN_VARIABLE: token})
+        with interrupts_held():
+            self.process = subprocess.Popen(command, env=os.environ | {TOKEN_VARIABLE: token})
         threading.Thread(target=self._attend, args=(door, token, packed), daemon=True).start()
 
     @property

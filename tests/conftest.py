@@ -12,7 +12,6 @@ os.environ.setdefault("FOGLINE_CACHE", str(cache_dir()))
 os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
 os.environ["FOGLINE_LISTEN"] = "127.0.0.1:0"  # where the menu's Host listens
 os.environ["SDL_VIDEODRIVER"] = "dummy"
-os.environ["SDL_AUDIODRIVER"] = "dummy"
 
 settings.register_profile(
     "seeded",
@@ -29,6 +28,7 @@ settings.load_profile("seeded")
 def home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("FOGLINE_HOME", str(folder))
+    monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")  # importing PettingZoo sets another
     return folder
 
 

@@ -65,12 +65,12 @@ def test_at_work_with_no_window(words, sign, tmp_path):
         interrupt(job)
 
 
-@pytest.mark.parametrize("words", ["tick", "loop", "start"])
+@pytest.mark.parametrize("words", ["tick", "loop", "start", "scale", "server"])
 def test_in_a_benchmark(words):
     with subprocess.Popen([*FOGLINE, "bench", words], text=True, **TERMINAL) as job:
         job.stderr.readline()
         own = psutil.Process(job.pid)
-        eventually(lambda: own.children() or own.cpu_times().user > 2)
+        eventually(lambda: own.children() or (words == "tick" and own.cpu_times().user > 2))
         interrupt(job)
 
 
