@@ -57,8 +57,8 @@ def draw_line(figures: dict[str, float]) -> Any:
         axes.plot(COUNTS, rates, "o-", color=color, label=label)
     axes.axhline(TICKS_PER_SECOND, color=_GREY, linestyle="--", label="the game's own pace")
     title = "Tick rate over DSL: 80 ms ping, 128 kbit/s up, 768 down"
-    axes.set(title=title, ylabel="ticks a second", ylim=(0, None))
-    axes.legend()
+    axes.set(title=title, ylabel="ticks a second", ylim=(0, 1.3 * axes.get_ylim()[1]))
+    axes.legend(loc="upper center", ncols=2)
     return figure
 
 
