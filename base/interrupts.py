@@ -1,8 +1,25 @@
-"""Keeps Ctrl+C, which reaches a whole process group, from children that are still starting."""
+"""Sees that Ctrl+C reaches the command itself, and not children that are still starting."""
 
+import _thread
 import signal
+import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
+
+
+def repeat_lost_interrupts() -> None:
+    """Python drops a Ctrl+C that lands in a callback from C, as it may while kernels load."""
+    usual = sys.unraisablehook
+
+    def notice(lost: Any) -> None:
+        if isinstance(lost.exc_value, KeyboardInterrupt):
+            threading.Timer(0.01, _thread.interrupt_main).start()  # at once, it would land here
+        else:
+            usual(lost)
+
+    sys.unraisablehook = notice
 
 
 @contextmanager

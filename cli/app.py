@@ -12,6 +12,7 @@ import typer
 
 import fogline
 from fogline.base.errors import FoglineError, InputError
+from fogline.base.interrupts import repeat_lost_interrupts
 from fogline.cli import bench, bots, duel, join, lab, network, replay, sandbox, simulate, window
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -33,6 +34,7 @@ def _root(
 
 
 def main() -> None:
+    repeat_lost_interrupts()
     if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows is in a code page by default
         encoding = None if sys.stdout.isatty() else "utf-8"
         sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")

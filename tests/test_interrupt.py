@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import sys
 
 import psutil
 import pytest
@@ -83,3 +84,22 @@ def test_while_waiting_in_a_room(tmp_path):
         with Window("join", address, "--name", "Ann", **TERMINAL) as window:
             window.until(lambda state: "Ready" in state["buttons"])
             interrupt(window.process)
+
+
+IN_A_CALLBACK = """
+import ctypes, signal, time
+from fogline.cli.app import app, main
+
+@app.command()
+def spin():
+    ctypes.CFUNCTYPE(None)(lambda: signal.raise_signal(signal.SIGINT))()
+    for _ in range(6000):
+        time.sleep(0.01)
+
+main()
+"""
+
+
+def test_in_a_callback_from_c_such_as_the_compiler_makes():
+    done = subprocess.run([sys.executable, "-c", IN_A_CALLBACK, "spin"], text=True, **TERMINAL)
+    assert (done.returncode, done.stderr) == (130, "")
