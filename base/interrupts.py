@@ -4,22 +4,60 @@ import _thread
 import signal
 import sys
 import threading
+import time
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from types import FrameType
 from typing import Any
 
+# An exception raised inside these may be dropped, or turned into another.
+_FRAGILE = ("importlib", "llvmlite", "numba")
+_PUT_OFF_SECONDS = 2.0  # at most, so that a long compilation can be ended too
 
-def repeat_lost_interrupts() -> None:
-    """Python drops a Ctrl+C that lands in a callback from C, as it may while kernels load."""
-    usual = sys.unraisablehook
 
-    def notice(lost: Any) -> None:
-        if isinstance(lost.exc_value, KeyboardInterrupt):
-            threading.Timer(0.01, _thread.interrupt_main).start()  # at once, it would land here
+@contextmanager
+def sure_interrupts() -> Iterator[None]:
+    """Puts Ctrl+C off while a module or a kernel loads, and repeats one that Python has dropped."""
+    if signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+        yield
+        return
+    usual_hook, pressed_at = sys.unraisablehook, 0.0
+
+    def interrupt(number: int, frame: FrameType | None) -> None:
+        nonlocal pressed_at
+        pressed_at = pressed_at or time.monotonic()
+        callers = (each.f_globals.get("__name__", "") for each, _ in traceback.walk_stack(frame))
+        patient = time.monotonic() < pressed_at + _PUT_OFF_SECONDS
+        if not (patient and any(name.startswith(_FRAGILE) for name in callers)):
+            raise KeyboardInterrupt
+        _repeat_soon()
+
+    def notice(dropped: Any) -> None:
+        if isinstance(dropped.exc_value, KeyboardInterrupt):
+            _repeat_soon()
         else:
-            usual(lost)
+            usual_hook(dropped)
 
+    signal.signal(signal.SIGINT, interrupt)
     sys.unraisablehook = notice
+    try:
+        yield
+    finally:
+        sys.unraisablehook = usual_hook
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def _repeat_soon() -> None:
+    def repeat() -> None:
+        if hasattr(signal, "pthread_kill"):  # a real signal also ends a blocking call
+            signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
+        else:
+            _thread.interrupt_main()
+
+    timer = threading.Timer(0.01, repeat)
+    timer.daemon = True
+    timer.start()
 
 
 @contextmanager

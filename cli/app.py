@@ -12,7 +12,7 @@ import typer
 
 import fogline
 from fogline.base.errors import FoglineError, InputError
-from fogline.base.interrupts import repeat_lost_interrupts
+from fogline.base.interrupts import sure_interrupts
 from fogline.cli import bench, bots, duel, join, lab, network, replay, sandbox, simulate, window
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -34,12 +34,12 @@ def _root(
 
 
 def main() -> None:
-    repeat_lost_interrupts()
     if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows is in a code page by default
         encoding = None if sys.stdout.isatty() else "utf-8"
         sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
     try:
-        app(prog_name="fogline")
+        with sure_interrupts():
+            app(prog_name="fogline")
     except FoglineError as error:
         print(f"fogline: {error}", file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)

@@ -86,13 +86,17 @@ def test_while_waiting_in_a_room(tmp_path):
             interrupt(window.process)
 
 
-IN_A_CALLBACK = """
-import ctypes, signal, time
+SPINNING = """
+import ctypes, signal, sys, time
 from fogline.cli.app import app, main
 
 @app.command()
-def spin():
-    ctypes.CFUNCTYPE(None)(lambda: signal.raise_signal(signal.SIGINT))()
+def spin(where: str):
+    if where == "callback":
+        ctypes.CFUNCTYPE(None)(lambda: signal.raise_signal(signal.SIGINT))()
+    else:
+        sys.path.insert(0, ".")
+        import careless
     for _ in range(6000):
         time.sleep(0.01)
 
@@ -100,6 +104,10 @@ main()
 """
 
 
-def test_in_a_callback_from_c_such_as_the_compiler_makes():
-    done = subprocess.run([sys.executable, "-c", IN_A_CALLBACK, "spin"], text=True, **TERMINAL)
+@pytest.mark.parametrize("where", ["callback", "import"])
+def test_where_the_exception_would_be_dropped(where, tmp_path):
+    careless = "import signal\ntry: signal.raise_signal(signal.SIGINT)\nexcept: pass"
+    (tmp_path / "careless.py").write_text(careless)
+    command = [sys.executable, "-c", SPINNING, "spin", where]
+    done = subprocess.run(command, text=True, cwd=tmp_path, **TERMINAL)
     assert (done.returncode, done.stderr) == (130, "")
