@@ -1,9 +1,7 @@
 """The paper's whole cycle: a real server, and two client processes that choose the headings."""
 
 import math
-import multiprocessing
 import random
-import signal
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -13,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from fogline.base.errors import FoglineError
-from fogline.base.interrupts import interrupts_held
+from fogline.bench.child import child
 from fogline.bench.proxy import PACKET_OVERHEAD, SEGMENT, Line, Proxy
 from fogline.bench.workload import paper_scenario
 from fogline.game.orders import Kind, Order
@@ -94,7 +92,7 @@ def open_games(setups: list[Setup]) -> Iterator[Games]:
     warm_codec()
     with ExitStack() as stack:
         servers = [stack.enter_context(_serve(setup)) for setup in setups]
-        games = Games([stack.enter_context(_client()) for _ in range(2)])
+        games = Games([stack.enter_context(child(_run_client)) for _ in range(2)])
         for setup, server in zip(setups, servers, strict=True):
             address = server.address
             if setup.line:
@@ -116,24 +114,7 @@ def _serve(setup: Setup) -> LocalGame:
     )
 
 
-@contextmanager
-def _client() -> Iterator[Any]:
-    context = multiprocessing.get_context("spawn")
-    ours, theirs = context.Pipe()
-    process = context.Process(target=_run_client, args=(theirs,), daemon=True)
-    with interrupts_held(spawning=True):
-        process.start()
-    theirs.close()
-    try:
-        yield ours
-    finally:
-        process.terminate()
-        process.join()
-        ours.close()
-
-
 def _run_client(pipe: Any) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends it
     warm_codec()
     players: dict[Setup, _Player] = {}
     with suppress(EOFError, BrokenPipeError):
@@ -161,7 +142,9 @@ class _Player:
         arrivals: list[float] = []
         noted = []
         while len(arrivals) < ticks:
-            if isinstance(event := self._link.receive(), View):
+            if (event := self._link.receive(_PATIENCE)) is None:
+                raise FoglineError("the server has stopped sending views")
+            if isinstance(event, View):
                 arrivals.append(time.perf_counter())
                 noted.append((event.tick, self._answer(event), self._counters()))
         for note in noted:  # afterwards, so that counting takes no core from the cycle
@@ -172,7 +155,7 @@ class _Player:
         """Returns which of the view's objects are its own."""
         rows = view.rows
         own = rows["player"] == view.player
-        stopped = rows["id"].compress(own > rows["moving"])
+        stopped = rows["id"].compress(own & ~rows["moving"])
         if self._delay:  # an order on its way is not given twice
             stopped = stopped[self._ordered_at[stopped] < view.tick - self._delay]
             self._ordered_at[stopped] = view.tick

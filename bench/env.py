@@ -38,14 +38,15 @@ def run(out: Path) -> dict[str, float]:
     ):
         theirs, rates = [], []
         for _ in range(rounds):  # in turns, so that both share any noise
-            theirs.append(_peer_rate(peer))
+            baseline = _peer_rate(peer)
             print(f"timing {ours}", file=sys.stderr)
             rates.append(measure())
-            if theirs[0] is None:
+            if baseline is None:
                 break
+            theirs.append(baseline)
         figures[f"{ours}_steps_per_s"] = rate = median(rates)
-        if baselines := list(filter(None, theirs)):
-            baseline = median(baselines)
+        if theirs:
+            baseline = median(theirs)
             figures |= {f"{peer}_steps_per_s": baseline, f"ratio_{peer}": rate / baseline}
     return figures
 

@@ -1,19 +1,19 @@
 """`bench scale`: a battle of 10,000 units on one core, with pilot, combat, views and encoding."""
 
 import math
-import multiprocessing
 import sys
 import time
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import psutil
 
-from fogline.base.interrupts import interrupts_held
+from fogline.base.errors import FoglineError
 from fogline.bench.baseline import Baseline
+from fogline.bench.child import child
 from fogline.bench.workload import paper_scenario
 from fogline.game.briefing import free_for_all
 from fogline.game.limits import TICKS_PER_SECOND
@@ -90,10 +90,15 @@ def fight(count: int, ticks: int) -> dict[str, float]:
 
 def in_own_process(function: Callable[..., T], *arguments: object) -> T:
     """So that its memory is its own, and not that of the compiler or an earlier benchmark."""
-    with interrupts_held(spawning=True):
-        pool = multiprocessing.get_context("spawn").Pool(1)
-    with pool:
-        return pool.apply(function, arguments)
+    with child(_reply, function, *arguments) as pipe:
+        try:
+            return pipe.recv()
+        except EOFError:
+            raise FoglineError("the benchmark's process has failed") from None
+
+
+def _reply(pipe: Any, function: Callable[..., object], *arguments: object) -> None:
+    pipe.send(function(*arguments))
 
 
 def run(out: Path) -> dict[str, float]:

@@ -2,11 +2,10 @@
 
 import asyncio
 import logging
-import multiprocessing
 import os
-import signal
 import time
 from collections import Counter
+from contextlib import ExitStack
 from dataclasses import dataclass
 from multiprocessing.connection import Connection as Pipe
 from typing import Any, Self
@@ -14,7 +13,7 @@ from typing import Any, Self
 import psutil
 
 from fogline.base.errors import FoglineError
-from fogline.base.interrupts import interrupts_held
+from fogline.bench.child import child
 from fogline.bots.loading import builtin_names, make_driver
 from fogline.game.briefing import Briefing
 from fogline.game.driver import Driver
@@ -52,13 +51,10 @@ class WatchedServer:
     """The server that `fogline serve` runs, with all its threads on one core."""
 
     def __init__(self, config: Config) -> None:
-        spawn = multiprocessing.get_context("spawn")
-        self._pipe, theirs = spawn.Pipe()
-        self._process = spawn.Process(target=_serve, args=(config, theirs), daemon=True)
-        with interrupts_held(spawning=True):
-            self._process.start()
-        theirs.close()
-        self.address: Address = self._answer()
+        with ExitStack() as stack:
+            self._pipe = stack.enter_context(child(_serve, config, grace=30))
+            self.address: Address = self._answer()
+            self._running = stack.pop_all()
 
     def read(self) -> Reading:
         self._pipe.send("read")
@@ -68,9 +64,7 @@ class WatchedServer:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self._pipe.close()
-        self._process.join(30)
-        self._process.kill()
+        self._running.close()
 
     def _answer(self) -> Any:
         try:
@@ -87,8 +81,7 @@ class _ErrorCount(logging.StreamHandler):
         super().emit(record)
 
 
-def _serve(config: Config, pipe: Pipe) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+def _serve(pipe: Pipe, config: Config) -> None:
     process = psutil.Process()
     if hasattr(process, "cpu_affinity"):
         process.cpu_affinity(process.cpu_affinity()[-1:])

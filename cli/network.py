@@ -106,7 +106,6 @@ async def _run_until_signal(server: "Server") -> None:
         if addresses[0].host in ("127.0.0.1", "::1", "localhost"):
             log.info("only this machine can join; --listen '*:%d' lets others", addresses[0].port)
 
-    signal.signal(signal.SIGINT, signal.default_int_handler)  # so that Ctrl+C ends a compilation
     await server.run(stop, on_ready, on_progress)
 
 

@@ -139,8 +139,8 @@ class Match:
 
     def to_scenario(self) -> Scenario:
         """The living units as they stand, as the start of a new match with no script."""
-        placements = placements_of(self.world.units, self.scenario)
-        return replace(self.scenario, units=placements, script=())
+        living = np.sort(self.world.units[self.world.units["alive"]], order="uid")
+        return replace(self.scenario, units=placements_of(living, self.scenario), script=())
 
     def _seated(self, player: int) -> int:
         if player not in self.pilots:
@@ -242,10 +242,9 @@ class Match:
         return Result(team, winners, reason, self.tick)
 
 
-def placements_of(units: np.ndarray, scenario: Scenario) -> tuple[Placement, ...]:
-    """The living among a world's units, in order of birth, with the scenario's names for them."""
+def placements_of(living: np.ndarray, scenario: Scenario) -> tuple[Placement, ...]:
+    """Some of a world's units as they stand, with the scenario's names for them."""
     types, placed = scenario.rules.types, scenario.units
-    living = np.sort(units[units["alive"]], order="uid")
     return tuple(
         Placement(
             player,

@@ -15,7 +15,7 @@ from fogline.base.kernel import inner, kernel, leaf
 from fogline.game.geometry import circle_time, norm
 from fogline.game.ground import Ground, border_time, obstacle_time
 from fogline.game.pairs import overlapping_pairs
-from fogline.game.sorting import fill, indices, places, reals
+from fogline.game.sorting import fill, indices, reals, unsigned
 from fogline.game.state import MOVING, STILL
 
 _BODY = np.dtype(
@@ -39,7 +39,7 @@ def move_units(units: np.ndarray, types: np.ndarray, ground: Ground) -> None:
         reals(len(units)),
         reals(len(units)),
         reals(len(units)),
-        places(len(units)),
+        unsigned(len(units)),
     )
     loose = _bodies(len(units))
     count, movers = 0, 0
@@ -118,8 +118,8 @@ def _collide(bodies: np.ndarray, pairs: np.ndarray, found: int, ground: Ground) 
     """
     count = len(bodies)
     events = np.empty(count + 2 * found + 1, _EVENT)  # each pair is foreseen at most twice
-    buckets, heap = indices(count // 2 + 2), places(len(events))
-    next_link, stopped = indices(2 * found), places(count)
+    buckets, heap = indices(count // 2 + 2), unsigned(len(events))
+    next_link, stopped = indices(2 * found), unsigned(count)
     fill(buckets, -1)
     made = 0
     for i in range(count):

@@ -7,7 +7,7 @@ size, and a few large circles look for their own neighbours, so they do not wide
 import numpy as np
 
 from fogline.base.kernel import kernel, leaf
-from fogline.game.sorting import first_at_least, order_by, places, reals, wide_integers
+from fogline.game.sorting import first_at_least, order_by, reals, unsigned, wide_integers
 
 _STEPS = 8  # a key counts along its strip in eighths of a strip's height
 _SLACK = 1e-6
@@ -45,7 +45,7 @@ def overlapping_pairs(
         circles[3 * i], circles[3 * i + 1], circles[3 * i + 2] = x[k], y[k], radius[k]
     room = 4 * count
     while True:
-        pairs = places(2 * room + 2)
+        pairs = unsigned(2 * room + 2)
         found = _pair_usual(keys, circles, stride, usual, pairs)
         for i in range(count):
             if circles[3 * i + 2] > usual:

@@ -12,7 +12,7 @@ def indices(count: int) -> np.ndarray:
 
 
 @inner
-def places(count: int) -> np.ndarray:
+def unsigned(count: int) -> np.ndarray:
     """Indices that are never negative. numba then skips its test for counting from the end."""
     return np.empty(count, np.uint32)
 
@@ -36,7 +36,7 @@ def fill(array: np.ndarray, value: int) -> None:
 @kernel
 def order_by(keys: np.ndarray, count: int) -> np.ndarray:
     """The order that sorts the first `count` of some int64 keys, none negative (a radix sort)."""
-    order, spare = places(count), places(count)
+    order, spare = unsigned(count), unsigned(count)
     any_bits = 0
     for i in range(count):
         order[i] = i
@@ -48,7 +48,7 @@ def order_by(keys: np.ndarray, count: int) -> np.ndarray:
         widest += 1
     passes = (bits + widest - 1) // widest
     width = (bits + passes - 1) // passes if passes else 0
-    starts = places(1 << width)
+    starts = unsigned(1 << width)
     for turn in range(passes):
         _sort_by_digit(keys, order, spare, starts, turn * width)
         order, spare = spare, order

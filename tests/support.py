@@ -10,7 +10,7 @@ import psutil
 ROOT = Path(__file__).parent.parent
 CASES = ROOT / "tests" / "cases"
 FOGLINE = [sys.executable, str(ROOT / "main.py")]
-PATIENCE = 300  # seconds; kernels may have to be compiled on a busy machine
+PATIENCE = 240  # seconds; kernels may have to be compiled on a busy machine
 
 
 def run_fogline(*arguments, timeout=600, **options):
@@ -19,9 +19,9 @@ def run_fogline(*arguments, timeout=600, **options):
     return subprocess.run(command, capture_output=True, text=True, timeout=timeout, **options)
 
 
-def eventually(condition):
+def eventually(condition, seconds=PATIENCE):
     """The condition's first true value."""
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, "the condition never held"
         time.sleep(0.03)
@@ -36,4 +36,4 @@ def has_ended(pid):
 
 
 def all_end(processes):
-    return eventually(lambda: all(has_ended(process.pid) for process in processes))
+    return eventually(lambda: all(has_ended(process.pid) for process in processes), 60)

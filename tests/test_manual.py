@@ -12,8 +12,12 @@ from tests.support import FOGLINE, ROOT, run_fogline
 from tests.ui.windows import Window
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-SCREENS = {(): "Menu", ("play",): "LocalMatch", ("watch",): "DuelScreen"}
-SCREENS["sandbox",] = "SandboxScreen"
+SCREENS = {
+    (): "Menu",
+    ("play",): "LocalMatch",
+    ("watch",): "DuelScreen",
+    ("sandbox",): "SandboxScreen",
+}
 
 
 def text(name):
@@ -86,7 +90,6 @@ def test_both_pages_give_the_same_limits_for_a_server():
 def test_the_public_names_exist():
     rows = re.findall(r"^\| (`[a-z][\w.`, ]*`) \| (`\w.*?) \|", text("docs/api.md"), re.M)
     rows = [(re.findall(r"`(.*?)`", left), right) for left, right in rows]
-    rows = [(modules, right) for modules, right in rows if modules[0] not in ("tick",)]
     assert len(rows) > 12
     for modules, right in rows:
         package = "fogline." + modules[0].rpartition(".")[0]

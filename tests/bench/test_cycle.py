@@ -1,9 +1,14 @@
 """The benchmark of the whole cycle counts what really crosses the wire."""
 
 import multiprocessing
+import os
 
+import pytest
+
+from fogline.base.errors import FoglineError
 from fogline.bench.cycle import Setup, open_games
 from fogline.bench.proxy import PACKET_OVERHEAD, Line
+from fogline.bench.scale import in_own_process
 
 
 def test_two_clients_keep_the_objects_moving_on_few_bytes():
@@ -21,3 +26,9 @@ def test_two_clients_keep_the_objects_moving_on_few_bytes():
         assert 0.15 < tally.up.frames / tally.own < 0.5
         assert tally.down.with_tls > tally.down.frames
         assert tally.up.with_tcp == tally.up.with_tls + 100 * PACKET_OVERHEAD
+
+
+def test_a_benchmarks_process_that_dies_is_reported_and_not_waited_for():
+    assert in_own_process(abs, -3) == 3
+    with pytest.raises(FoglineError, match="has failed"):
+        in_own_process(os._exit, 1)

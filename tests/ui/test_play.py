@@ -1,5 +1,6 @@
 """Whole matches on the real embedded server, and the commands in a real window."""
 
+import subprocess
 import sys
 import time
 
@@ -12,7 +13,7 @@ from fogline.ui.launch import launch
 from fogline.ui.menu import Menu
 from fogline.ui.pairing import PERSON, Wish
 from fogline.ui.play.screen import MatchScreen
-from tests.support import PATIENCE, all_end, run_fogline
+from tests.support import PATIENCE, all_end
 from tests.ui.user import RIGHT
 from tests.ui.windows import Window, display
 
@@ -84,7 +85,8 @@ def test_the_match_goes_on_while_the_loop_is_frozen_and_a_dead_server_is_reporte
 def test_with_no_display_the_message_points_to_the_headless_commands(monkeypatch):
     for name in ("SDL_VIDEODRIVER", "DISPLAY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR"):
         monkeypatch.delenv(name, raising=False)
-    done = run_fogline("play")
+    command = [sys.executable, "-m", "fogline", "play"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE)
     assert done.returncode == 1 and "no display" in done.stderr and "duel" in done.stderr
     assert "Traceback" not in done.stderr and not done.stdout
 

@@ -241,6 +241,9 @@ def test_any_side_can_be_commanded_or_handed_to_a_bot(show, user):
     user.key("shift+.")
     assert screen.sandbox.hands.bots == {1: "wander"}
     assert screen.sandbox.frame.view(1).own.replicating.tolist() == [True]  # it is free here
+    for _ in range(9):  # until the child is born, and one of the two is free
+        user.key("shift+.")
+    assert screen.sandbox.frame.view(1).plans["kind"].tolist() == [Kind.WANDER]
     assert screen.sandbox.match.idle_fire
 
 
